@@ -1,0 +1,30 @@
+find_package(Threads REQUIRED)
+find_path(HWQUIRK_CLI11_DIR CLI/CLI.hpp REQUIRED)
+find_path(HWQUIRK_HWLOC_DIR hwloc.h REQUIRED)
+find_library(HWQUIRK_HWLOC_LIBRARY hwloc REQUIRED)
+
+# An object library, because checks register themselves and nothing else refers to them.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp cpu/*.cpp cpu/checks/*.cpp report/*.cpp
+     runner/*.cpp system/*.cpp)
+add_library(hwquirk_probe OBJECT ${sources} cpu/arch/${HWQUIRK_ARCH}.cpp)
+hwquirk_internal(hwquirk_probe)
+hwquirk_embed(hwquirk_probe math_references "${PROJECT_SOURCE_DIR}/data/math_references.txt")
+hwquirk_embed(hwquirk_probe processors "${PROJECT_SOURCE_DIR}/data/processors.toml")
+target_include_directories(hwquirk_probe SYSTEM PRIVATE "${HWQUIRK_HWLOC_DIR}")
+target_link_libraries(hwquirk_probe PUBLIC hwquirk "${HWQUIRK_HWLOC_LIBRARY}" Threads::Threads
+                                           ${CMAKE_DL_LIBS})
+# The numeric checks measure the machine, so the compiler must do the arithmetic as written.
+target_compile_options(hwquirk_probe PRIVATE -fno-fast-math -ffp-contract=off)
+if(HWQUIRK_ARCH STREQUAL "portable")
+  target_link_libraries(hwquirk_probe PUBLIC atomic)
+endif()
+
+add_executable(hwquirk_command cli/commands.cpp cli/main.cpp)
+hwquirk_internal(hwquirk_command)
+target_include_directories(hwquirk_command SYSTEM PRIVATE "${HWQUIRK_CLI11_DIR}")
+target_link_libraries(hwquirk_command PRIVATE hwquirk_probe)
+# Starts faster, and leaves a GPU runtime free to load the newer libstdc++ that it needs.
+target_link_options(hwquirk_command PRIVATE -static-libstdc++ -static-libgcc)
+set_target_properties(hwquirk_command PROPERTIES OUTPUT_NAME hwquirk
+                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+install(TARGETS hwquirk_command)

@@ -1,0 +1,101 @@
+#include "probe/cached_probe.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "probe/runner/progress.hpp"
+#include "probe/runner/runner.hpp"
+#include "probe/system/output.hpp"
+#include "quirks/cache.hpp"
+#include "quirks/linux/descriptor.hpp"
+#include "quirks/linux/fingerprint.hpp"
+#include "quirks/manifest_json.hpp"
+#include "quirks/text.hpp"
+
+namespace hwquirk {
+namespace {
+
+constexpr Nanos longest_wait_for_another_probe = 60s;
+
+// The kernel drops the lock when its holder dies. Without one, the worst case is a second probe.
+Descriptor lock_entry(const std::string& path) {
+  if (path.empty()) return {};
+  std::error_code ignored;
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  Descriptor lock(open((path + ".lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0600));
+  const auto give_up_at = kernel_now() + longest_wait_for_another_probe;
+  while (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+         kernel_now() < give_up_at) {
+    show_progress("waiting for another probe of this machine");
+    sleep_for(20ms);
+  }
+  clear_progress();
+  return lock;
+}
+
+void store(const std::string& path, const ManifestData& manifest) {
+  if (path.empty()) fail("there is no cache folder: set HWQUIRK_CACHE_DIR or HOME");
+  replace_file(path, to_json(manifest), 0644);  // Whatever the umask: writable means untrusted.
+}
+
+// Reads the entry's own declarations, which its fingerprint ties to this release's.
+std::set<CheckId> checks_due(const ManifestData& manifest, Api api) {
+  const auto& done = manifest.devices.at({api}).checks;
+  const auto now = wall_clock_now();
+  std::set<CheckId> due;
+  for (const auto& declaration : manifest.catalog.declarations()) {
+    if (!declaration.applies_to.contains(api) || declaration.check == runner_check) continue;
+    const auto check = done.find(declaration.check);
+    if (check == done.end() || retry_is_due(check->second, now)) due.insert(declaration.check);
+  }
+  return due;
+}
+
+}  // namespace
+
+bool retry_is_due(const CheckRecord& check, Timestamp now) {
+  if (check.unsettled_runs == 0) return false;
+  const auto pause =
+      std::min<std::chrono::seconds>(5s * (1 << std::min(check.unsettled_runs - 1, 10)), 1h);
+  return now < check.measured_at || now >= check.measured_at + pause;
+}
+
+ManifestData cached_or_probed(Api api) {
+  const auto fingerprint = cpu_fingerprint();
+  auto cached = read_cache(api, fingerprint);
+  if (cached && checks_due(*cached, api).empty()) return *std::move(cached);
+
+  const auto path = cache_path(api, fingerprint);
+  const auto lock = lock_entry(path);
+  cached = read_cache(api, fingerprint);  // The lock's last holder may have filled it.
+  CheckFilter wanted = checks_in_areas({});
+  if (cached) {
+    const auto due = checks_due(*cached, api);
+    if (due.empty()) return *std::move(cached);
+    wanted = [due](const CheckId& id) { return due.contains(id); };
+  }
+  auto manifest = std::move(cached).value_or(ManifestData{});
+  measure(manifest, api, fingerprint, wanted, {});
+  try {
+    store(path, manifest);
+  } catch (const Error& error) {
+    print_notice(fmt::format("not cached, so the next query will probe again: {}", error.what()));
+  }
+  return manifest;
+}
+
+StoredProbe probe_into_cache(Api api, const CheckFilter& wanted, const ProbeOptions& options) {
+  const auto fingerprint = cpu_fingerprint();
+  const auto path = cache_path(api, fingerprint);
+  const auto lock = lock_entry(path);
+  auto manifest = read_cache(api, fingerprint).value_or(ManifestData{});
+  measure(manifest, api, fingerprint, wanted, options);
+  store(path, manifest);
+  return {std::move(manifest), path};
+}
+
+}  // namespace hwquirk

@@ -1,0 +1,117 @@
+#include "probe/cli/commands.hpp"
+
+#include <algorithm>
+
+#include "probe/cached_probe.hpp"
+#include "probe/report/text.hpp"
+#include "probe/system/output.hpp"
+#include "quirks/files.hpp"
+#include "quirks/linux/fingerprint.hpp"
+#include "quirks/manifest_json.hpp"
+#include "quirks/query.hpp"
+#include "quirks/text.hpp"
+
+namespace hwquirk {
+namespace {
+
+ManifestData manifest_for(std::string named, const Selector& selector) {
+  if (named.empty()) named = environment("HWQUIRK_MANIFEST");
+  if (!named.empty()) return load_manifest(named);
+  return selector.selects(Api::cpu) ? cached_or_probed(Api::cpu) : ManifestData{};
+}
+
+Exit unknown_because(std::string_view id, std::string_view reason) {
+  print_notice(fmt::format("{} is unknown: {}", id, reason));
+  return Exit::unknown;
+}
+
+// A part that belongs to an area counts only if the manifest covers that area.
+std::string changes(const DeviceId& id, const DeviceRecord& then, const Fingerprint& now) {
+  std::map<std::string, std::pair<std::string, std::string>> parts;
+  for (const auto& [name, value] : then.fingerprint) parts[name].first = value;
+  for (const auto& [name, value] : now) parts[name].second = value;
+  std::string lines;
+  for (const auto& [name, values] : parts) {
+    const CheckId part(name);
+    const bool covered =
+        !part.well_formed() || std::ranges::any_of(then.checks, [&](const auto& check) {
+          return check.first.area() == part.area();
+        });
+    if (!covered || values.first == values.second) continue;
+    lines += printable(fmt::format("{}: {} changed from '{}' to '{}'", id.text(), name,
+                                   values.first, values.second)) +
+             '\n';
+  }
+  return lines;
+}
+
+}  // namespace
+
+Exit probe_command(const ProbeRequest& request) {
+  if (!Selector(request.device).selects(Api::cpu)) {
+    fail("cannot probe '{}': this release measures only the CPU", request.device);
+  }
+  const auto wanted = checks_in_areas(request.areas);
+  StoredProbe probed{{}, request.output};
+  if (request.output.empty()) {
+    probed = probe_into_cache(Api::cpu, wanted, request.options);
+  } else {
+    measure(probed.manifest, Api::cpu, cpu_fingerprint(), wanted, request.options);
+    write_output(request.output, to_json(probed.manifest));
+  }
+  if (probed.path != "-" && probed.path != "/dev/stdout") {
+    // The manifest is written, so the probe has succeeded even if nobody is reading.
+    write_all(STDOUT_FILENO, summary_text(probed.manifest, probed.path));
+  }
+  return Exit::yes;
+}
+
+Exit has_command(const QueryRequest& request, std::optional<State> if_unknown) {
+  const Selector selector(request.device);
+  const auto verdict =
+      query_quirk(manifest_for(request.manifest, selector), QuirkId(request.id), selector);
+  const auto state =
+      verdict.state == State::unknown ? if_unknown.value_or(State::unknown) : verdict.state;
+  print(fmt::format("{}\n", name_of(state)));
+  if (state == State::unknown) return unknown_because(request.id, verdict.reason);
+  return state == State::present ? Exit::yes : Exit::no;
+}
+
+Exit get_command(const QueryRequest& request) {
+  const Selector selector(request.device);
+  const auto fact =
+      query_fact(manifest_for(request.manifest, selector), FactId(request.id), selector);
+  if (!fact.value) return unknown_because(request.id, fact.unknown.reason);
+  print(printable(fact.value->text()) + '\n');
+  return Exit::yes;
+}
+
+Exit explain_command(const QueryRequest& request) {
+  const Selector selector(request.device);
+  print(explanation_text(manifest_for(request.manifest, selector), request.id, selector));
+  return Exit::yes;
+}
+
+Exit check_command(const std::string& file) {
+  const auto manifest = load_manifest(file);
+  if (manifest.devices.empty()) fail("{}: the manifest has no devices", file);
+  std::string lines;
+  for (const auto& [id, device] : manifest.devices) {
+    if (id.api != Api::cpu) fail("{}: this release cannot check {}", file, id.text());
+    lines += changes(id, device, cpu_fingerprint());
+  }
+  print(lines.empty() ? printable(file) + " still describes this machine and job\n" : lines);
+  return lines.empty() ? Exit::yes : Exit::no;
+}
+
+Exit report_command(const ReportRequest& request) {
+  const Selector selector(request.device);
+  std::vector<std::string> reports;
+  for (const auto& file : request.files.empty() ? std::vector<std::string>{""} : request.files) {
+    reports.push_back(report_text(manifest_for(file, selector), selector));
+  }
+  write_output(request.output, fmt::format("{}", fmt::join(reports, "\n")));
+  return Exit::yes;
+}
+
+}  // namespace hwquirk

@@ -1,0 +1,16 @@
+// Other architectures get only the checks that need no instruction by name.
+#include "probe/cpu/arch.hpp"
+
+namespace hwquirk::arch {
+
+std::vector<Feature> features() { return {}; }
+CycleCounter cycle_counter() { return {}; }
+Atomics atomics() {
+  Atomics none;
+  none.crossing_lines_locks_the_bus = true;  // It may: 32-bit x86 comes here too.
+  return none;
+}
+std::vector<WideAccess> wide_accesses() { return {}; }
+Arithmetic arithmetic() { return {}; }
+
+}  // namespace hwquirk::arch

@@ -1,0 +1,50 @@
+// Declarations of facts: the one place that gives each its type, meaning and merge rule.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "quirks/device.hpp"
+#include "quirks/fact.hpp"
+
+namespace hwquirk {
+
+enum class Merge { min, max, agree };
+constexpr auto names_of(Merge /*tag*/) { return words("min", "max", "agree"); }
+
+struct Declaration {
+  std::string pattern;  // An id, in which "{name}" stands for each value of that axis.
+  std::map<std::string, std::vector<std::string>> axes;
+  FactType type = FactType::boolean;
+  Merge merge = Merge::agree;
+  bool noisy = false;
+  std::string toolchain;  // The toolchain.* fact that names what was measured, if not hardware.
+  CheckId check;
+  ApiSet applies_to;
+  std::string meaning;
+
+  friend bool operator==(const Declaration&, const Declaration&) = default;
+};
+
+class Catalog {
+ public:
+  // Throws Error on a malformed or repeated id, or past the limit on their number.
+  void add(Declaration declaration);
+
+  [[nodiscard]] const Declaration* find(const FactId& id) const;
+  [[nodiscard]] std::vector<FactId> facts_of(const CheckId& check, Api api) const;
+  [[nodiscard]] std::vector<std::string_view> ids() const;
+  [[nodiscard]] const std::vector<Declaration>& declarations() const { return declarations_; }
+
+  friend bool operator==(const Catalog&, const Catalog&) = default;
+
+ private:
+  std::vector<Declaration> declarations_;
+  std::map<FactId, std::size_t> index_;
+};
+
+// From data/facts.
+const Catalog& builtin_catalog();
+
+}  // namespace hwquirk

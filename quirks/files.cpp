@@ -1,0 +1,58 @@
+#include "quirks/files.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#include "quirks/text.hpp"
+
+namespace hwquirk {
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+
+// Returns errno, or 0. Pipes and /proc files have no size, so this reads until the end.
+int read_up_to(const std::string& path, std::size_t max_bytes, std::string& content) {
+  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
+  if (!file) return errno;
+  static_cast<void>(std::setvbuf(file.get(), nullptr, _IONBF, 0));
+  std::array<char, 16384> block;  // NOLINT(*-member-init): fread fills it.
+  while (content.size() < max_bytes && std::feof(file.get()) == 0) {
+    const auto wanted = std::min(block.size(), max_bytes - content.size());
+    content.append(block.data(), std::fread(block.data(), 1, wanted, file.get()));
+    if (std::ferror(file.get()) != 0) return errno;
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path, std::size_t max_bytes) {
+  std::string content;
+  if (const int error = read_up_to(path, max_bytes + 1, content)) {
+    fail("{}: cannot read: {}", path, error_text(error));
+  }
+  if (content.size() > max_bytes) fail("{}: too large: the limit is {} MiB", path, max_bytes >> 20);
+  return content;
+}
+
+std::string read_system_file(const std::string& path, std::size_t max_bytes) {
+  std::string content;
+  if (read_up_to(path, max_bytes, content) != 0) return {};
+  return std::string(trim(content));
+}
+
+std::optional<std::int64_t> read_system_integer(const std::string& path) {
+  return parse_integer(read_system_file(path));
+}
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace hwquirk

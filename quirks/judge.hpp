@@ -1,0 +1,13 @@
+// From facts to verdicts, in three-valued logic.
+#pragma once
+
+#include "quirks/rules.hpp"
+
+namespace hwquirk {
+
+VerdictRecord judge(const Quirk& quirk, const Facts& facts);
+
+// Replaces the manifest's quirk texts and all its verdicts.
+void judge(ManifestData& manifest, const Database& database);
+
+}  // namespace hwquirk

@@ -1,0 +1,77 @@
+#include "quirks/cache.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "quirks/embedded.hpp"
+#include "quirks/files.hpp"
+#include "quirks/judge.hpp"
+#include "quirks/linux/descriptor.hpp"
+#include "quirks/linux/fingerprint.hpp"
+#include "quirks/manifest_json.hpp"
+#include "quirks/text.hpp"
+
+namespace hwquirk {
+namespace {
+
+std::string cache_folder() {
+  if (const auto own = environment("HWQUIRK_CACHE_DIR"); !own.empty()) return std::string(own);
+  // The XDG specification has a relative path ignored.
+  if (const auto xdg = environment("XDG_CACHE_HOME"); xdg.starts_with('/')) {
+    return fmt::format("{}/hwquirk", xdg);
+  }
+  const auto home = environment("HOME");
+  return home.empty() ? "" : fmt::format("{}/.cache/hwquirk", home);
+}
+
+// Whoever else can write the folder still cannot make a file that passes this test.
+std::optional<std::string> read_trusted(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  struct stat status {};
+  if (!file.is_open() || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      (status.st_uid != geteuid() && status.st_uid != 0) ||
+      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
+      std::cmp_greater(status.st_size, max_manifest_bytes)) {
+    return std::nullopt;
+  }
+  std::string content(static_cast<std::size_t>(status.st_size), '\0');
+  if (read(file.get(), content.data(), content.size()) != status.st_size) return std::nullopt;
+  return content;
+}
+
+}  // namespace
+
+std::string cache_path(Api api, const Fingerprint& fingerprint) {
+  const auto folder = cache_folder();
+  if (folder.empty()) return {};
+  std::string parts;
+  for (const auto& [name, value] : fingerprint) parts += fmt::format("{}={}\n", name, value);
+  return fmt::format("{}/{}-{}.json", folder, name_of(api), digest(parts));
+}
+
+std::optional<ManifestData> read_cache(Api api, const Fingerprint& fingerprint) {
+  const auto path = cache_path(api, fingerprint);
+  const auto text = read_trusted(path);
+  if (!text) return std::nullopt;
+  try {
+    auto manifest = parse_manifest(*text, path);
+    const auto device = manifest.devices.find({api});
+    if (device == manifest.devices.end() || device->second.fingerprint != fingerprint) {
+      return std::nullopt;
+    }
+    if (manifest.rules_digest != embedded::quirks_digest()) judge(manifest, builtin_database());
+    return manifest;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+ManifestData cached_manifest_of_this_job() {
+  if (auto cached = read_cache(Api::cpu, cpu_fingerprint())) return *std::move(cached);
+  ManifestData none;
+  none.missing_because = "no manifest is cached for this machine and job: run `hwquirk probe`";
+  return none;
+}
+
+}  // namespace hwquirk

@@ -1,0 +1,123 @@
+#include "quirks/query.hpp"
+
+#include <algorithm>
+
+#include "quirks/rules.hpp"
+#include "quirks/text.hpp"
+
+namespace hwquirk {
+namespace {
+
+bool is_software(SelectedDevice device) {
+  return fact_in(device->second.facts, "device.software").value == Value(true);
+}
+
+std::string no_device_reason(const ManifestData& manifest, const Selector& selector) {
+  if (!manifest.missing_because.empty()) return manifest.missing_because;
+  return fmt::format("the manifest has no device that matches '{}'", selector.text());
+}
+
+// Present on any device outranks unknown on any, which outranks absent.
+int rank(const Verdict& verdict) {
+  if (verdict.state == State::unknown) return verdict.transient ? 2 : 1;
+  return verdict.state == State::present ? 3 : 0;
+}
+
+FactRecord merged(FactRecord a, FactRecord b, const Declaration& declaration) {
+  if (!a.value) return a;
+  if (!b.value) return b;
+  const int order = compare(*a.value, *b.value, declaration.type);
+  const bool either_is_a_bound = a.at_least || b.at_least;
+  if (declaration.merge == Merge::min) {
+    if (order == 0) a.at_least = a.at_least && b.at_least;
+    return order <= 0 ? a : b;
+  }
+  if (declaration.merge == Merge::agree && order != 0) {
+    return unmeasured(lasting(fmt::format("the devices disagree: {} and {}", a.text(), b.text())));
+  }
+  a.at_least = b.at_least = either_is_a_bound;
+  return order >= 0 ? a : b;
+}
+
+}  // namespace
+
+const QuirkText* find_quirk(const ManifestData& manifest, const QuirkId& id) {
+  if (const auto own = manifest.quirks.find(id); own != manifest.quirks.end()) return &own->second;
+  const auto& builtin = builtin_database().quirks;
+  const auto found = builtin.find(id);
+  return found != builtin.end() ? &found->second.text : nullptr;
+}
+
+const Declaration* find_fact(const ManifestData& manifest, const FactId& id) {
+  const auto* own = manifest.catalog.find(id);
+  return own != nullptr ? own : builtin_catalog().find(id);
+}
+
+void reject_id(const ManifestData& manifest, std::string_view id, IdKind wanted) {
+  if (find_fact(manifest, FactId(id)) != nullptr) fail("'{}' is a fact, not a quirk: use get", id);
+  if (find_quirk(manifest, QuirkId(id)) != nullptr)
+    fail("'{}' is a quirk, not a fact: use has", id);
+  std::vector<std::string_view> ids;
+  if (wanted != IdKind::quirk) {
+    ids = manifest.catalog.ids();
+    std::ranges::copy(builtin_catalog().ids(), std::back_inserter(ids));
+  }
+  if (wanted != IdKind::fact) {
+    for (const auto& entry : manifest.quirks) ids.emplace_back(entry.first.text());
+    for (const auto& entry : builtin_database().quirks) ids.emplace_back(entry.first.text());
+  }
+  constexpr auto nouns = words("fact", "quirk", "fact or quirk");
+  fail("there is no {} '{:.128}'; did you mean '{}'?", nouns.at(static_cast<std::size_t>(wanted)),
+       id, nearest(id, ids));
+}
+
+std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector,
+                                           const ApiSet& applies_to, std::string_view id) {
+  if (std::ranges::none_of(applies_to, [&](Api api) { return selector.selects(api); })) {
+    std::vector<std::string_view> names;
+    for (const Api api : applies_to) names.push_back(name_of(api));
+    fail("'{}' does not apply to {}, only to {}", id, selector.text(), fmt::join(names, ", "));
+  }
+  std::vector<SelectedDevice> devices;
+  for (const auto& device : manifest.devices) {
+    if (selector.selects(device.first)) devices.push_back(&device);
+  }
+  if (selector.prefers_hardware() && !std::ranges::all_of(devices, is_software)) {
+    std::erase_if(devices, is_software);
+  }
+  std::erase_if(devices, [&](SelectedDevice one) { return !applies_to.contains(one->first.api); });
+  return devices;
+}
+
+Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selector& selector) {
+  const auto* quirk = find_quirk(manifest, id);
+  if (quirk == nullptr) reject_id(manifest, id.text(), IdKind::quirk);
+  const auto devices = select_devices(manifest, selector, quirk->applies_to, id.text());
+  std::optional<Verdict> worst;
+  for (const auto* device : devices) {
+    const auto found = device->second.verdicts.find(id);
+    auto verdict = found != device->second.verdicts.end()
+                       ? found->second.verdict
+                       : Verdict{State::unknown, Basis::none, "the manifest predates this quirk"};
+    if (devices.size() > 1) verdict.reason = device->first.text() + ": " + verdict.reason;
+    if (!worst || rank(verdict) > rank(*worst)) worst = std::move(verdict);
+  }
+  if (!worst) return {State::unknown, Basis::none, no_device_reason(manifest, selector)};
+  return *std::move(worst);
+}
+
+FactRecord query_fact(const ManifestData& manifest, const FactId& id, const Selector& selector) {
+  const auto* declaration = find_fact(manifest, id);
+  if (declaration == nullptr) reject_id(manifest, id.text(), IdKind::fact);
+  std::optional<FactRecord> total;
+  for (const auto* device :
+       select_devices(manifest, selector, declaration->applies_to, id.text())) {
+    const auto& stored = fact_in(device->second.facts, id);
+    FactRecord fact{stored.value, stored.at_least, stored.unknown, {}};
+    total = total ? merged(*std::move(total), std::move(fact), *declaration) : std::move(fact);
+  }
+  if (!total) return unmeasured(lasting(no_device_reason(manifest, selector)));
+  return *std::move(total);
+}
+
+}  // namespace hwquirk

@@ -1,0 +1,27 @@
+// Answers from a manifest, over one device or several. The commands and the library share these.
+// An id that neither the manifest nor this release knows, or that does not apply, throws Error.
+#pragma once
+
+#include <vector>
+
+#include "quirks/manifest.hpp"
+
+namespace hwquirk {
+
+// Null if there is no such id. An older manifest lacks ids that this release has.
+const QuirkText* find_quirk(const ManifestData& manifest, const QuirkId& id);
+const Declaration* find_fact(const ManifestData& manifest, const FactId& id);
+
+enum class IdKind { fact, quirk, either };
+[[noreturn]] void reject_id(const ManifestData& manifest, std::string_view id, IdKind wanted);
+
+using SelectedDevice = const std::pair<const DeviceId, DeviceRecord>*;
+std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector,
+                                           const ApiSet& applies_to, std::string_view id);
+
+Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selector& selector);
+
+// The answer carries no evidence: that belongs to single devices.
+FactRecord query_fact(const ManifestData& manifest, const FactId& id, const Selector& selector);
+
+}  // namespace hwquirk

@@ -1,0 +1,83 @@
+#include "quirks/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+#include <system_error>
+
+namespace hwquirk {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string error_text(int error_number) { return std::generic_category().message(error_number); }
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks(" \t\r\n\0", 5);
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    const auto end = separators.size() == 1 ? text.find(separators.front())  // Uses memchr.
+                                            : text.find_first_of(separators);
+    if (end != 0) pieces.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) break;
+    text.remove_prefix(end + 1);
+  }
+  return pieces;
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text, int base) {
+  if (base == 16 && text.starts_with("0x")) text.remove_prefix(2);
+  std::int64_t number = 0;
+  const char* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number, base);
+  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  return number;
+}
+
+std::string_view field_of(std::string_view lines, std::string_view key) {
+  for (const auto line : split(lines, "\n")) {
+    if (!line.starts_with(key)) continue;
+    const auto rest = trim(line.substr(key.size()));
+    if (rest.starts_with(':')) return trim(rest.substr(1));
+  }
+  return {};
+}
+
+std::string digest(std::string_view bytes) {
+  std::uint64_t fnv1a = 0xcbf29ce484222325;
+  for (const char byte : bytes) fnv1a = (fnv1a ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return fmt::format("{:016x}", fnv1a);
+}
+
+std::string_view nearest(std::string_view word, const std::vector<std::string_view>& candidates) {
+  constexpr std::size_t longest_compared = 128;
+  word = word.substr(0, longest_compared);
+  std::pair<std::size_t, std::string_view> best{std::string_view::npos, {}};
+  for (const auto candidate : candidates) {
+    const bool lacks_only_the_area =
+        candidate.ends_with(word) && candidate.find('.') + 1 + word.size() == candidate.size();
+    best = std::min(best, {lacks_only_the_area ? 0 : edit_distance(word, candidate), candidate});
+  }
+  return best.second;
+}
+
+}  // namespace hwquirk
