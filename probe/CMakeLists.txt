@@ -19,10 +19,13 @@ if(HWQUIRK_ARCH STREQUAL "portable")
   target_link_libraries(hwquirk_probe PUBLIC atomic)
 endif()
 
-add_executable(hwquirk_command cli/commands.cpp cli/main.cpp)
-hwquirk_internal(hwquirk_command)
-target_include_directories(hwquirk_command SYSTEM PRIVATE "${HWQUIRK_CLI11_DIR}")
-target_link_libraries(hwquirk_command PRIVATE hwquirk_probe)
+add_library(hwquirk_cli OBJECT cli/commands.cpp cli/main.cpp)
+hwquirk_internal(hwquirk_cli)
+target_include_directories(hwquirk_cli SYSTEM PRIVATE "${HWQUIRK_CLI11_DIR}")
+target_link_libraries(hwquirk_cli PRIVATE hwquirk)
+
+add_executable(hwquirk_command)
+target_link_libraries(hwquirk_command PRIVATE hwquirk_cli hwquirk_probe)
 # Starts faster, and leaves a GPU runtime free to load the newer libstdc++ that it needs.
 target_link_options(hwquirk_command PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(hwquirk_command PROPERTIES OUTPUT_NAME hwquirk

@@ -1,0 +1,38 @@
+find_package(Threads REQUIRED)
+find_package(doctest REQUIRED)
+find_program(HWQUIRK_PYTEST NAMES pytest-3 pytest REQUIRED)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+hwquirk_internal(unit_tests)
+target_compile_options(unit_tests PRIVATE -O0)
+target_link_libraries(unit_tests PRIVATE hwquirk_probe doctest::doctest)
+add_test(NAME unit COMMAND unit_tests)
+
+foreach(name atomic clock math thread)
+  add_library(${name}_faults MODULE faults/${name}_faults.cpp)
+  hwquirk_internal(${name}_faults)
+  target_link_libraries(${name}_faults PRIVATE ${CMAKE_DL_LIBS})
+  target_link_options(${name}_faults PRIVATE -static-libstdc++ -static-libgcc)
+endforeach()
+
+add_executable(deny_perf faults/deny_perf.cpp)
+hwquirk_internal(deny_perf)
+
+# The whole command, but with a cycle counter that misbehaves on demand.
+add_executable(hwquirk_faulty_counter faults/counter_faults.cpp)
+hwquirk_internal(hwquirk_faulty_counter)
+target_link_libraries(hwquirk_faulty_counter PRIVATE hwquirk_cli hwquirk_probe)
+target_link_options(hwquirk_faulty_counter PRIVATE -Wl,--wrap=_ZN7hwquirk4arch13cycle_counterEv)
+
+# Built here for the linters and their warnings; the tests build them again against an install.
+foreach(name example queries)
+  add_executable(consumer_${name} consumer/${name}.cpp)
+  hwquirk_internal(consumer_${name})
+  target_link_libraries(consumer_${name} PRIVATE hwquirk::hwquirk Threads::Threads)
+endforeach()
+
+add_test(NAME end_to_end COMMAND "${HWQUIRK_PYTEST}" -q -rs -p no:cacheprovider
+                                 "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+set_tests_properties(end_to_end PROPERTIES RUN_SERIAL TRUE TIMEOUT 900
+                     ENVIRONMENT "HWQUIRK_BUILD_DIR=${PROJECT_BINARY_DIR}")

@@ -64,7 +64,7 @@ bool Duet::arrive(Side side) {
   const auto& theirs = arrivals_[side == Side::leader ? 1 : 0].count;
   const auto previous = mine.load(std::memory_order_relaxed);
   mine.store(previous + 1, std::memory_order_release);
-  return await([&] { return theirs.load(std::memory_order_acquire) != previous; });
+  return await([&] { return theirs.load(std::memory_order_acquire) != previous; }) == Wait::at_once;
 }
 
 void Duet::meet(Side side) { arrive(side); }

@@ -34,14 +34,19 @@ class Duet {
   // has patience left. When it returns, both threads are awake.
   bool again(Side side, const std::function<bool()>& leader_wants_more);
 
-  // True if the condition came at once, as only a thread running beside this one can bring about.
+  // Only a thread that is running beside this one can bring a condition about at once.
+  enum class Wait { at_once, awake, napped };
+
   template <class Condition>
-  static bool await(Condition condition) {
-    if (spin(condition)) return true;
+  static Wait await(Condition condition) {
+    if (spin(condition)) return Wait::at_once;
+    auto wait = Wait::awake;
     for (auto nap_at = kernel_now() + spin_before_napping; !spin(condition);) {
-      if (kernel_now() > nap_at) nap_at = nap() + spin_before_napping;
+      if (kernel_now() < nap_at) continue;
+      nap_at = nap() + spin_before_napping;
+      wait = Wait::napped;
     }
-    return false;
+    return wait;
   }
 
  private:

@@ -1,4 +1,4 @@
-// One thread stores equal lanes while another loads them. One mixed load proves tearing. None
+// Each thread stores equal lanes while the other loads them. One mixed load proves tearing. None
 // proves something only after many observed changes, and if an access that must tear did.
 #include <bit>
 #include <cstring>
@@ -14,41 +14,17 @@ namespace {
 
 // An emulator's first tear has taken 77,400 changes to appear.
 constexpr std::int64_t changes_that_clear = 300'000;
-constexpr int loads_per_round = 16384;
+
+// Both threads write a few cells and watch the other's. Under QEMU this shape tears several times
+// as often for each change as one writer and one reader do, and it sees changes twice as fast.
+constexpr std::size_t cells_per_side = 3;
+constexpr int looks_per_store = 8;
+constexpr int stores_per_round = 1024;
 
 struct Tally {
   std::int64_t changes = 0;
   std::int64_t tears = 0;
 };
-
-struct alignas(apart) Arena {
-  std::array<std::byte, 2 * apart> bytes{};
-  std::atomic<bool> round_over = false;
-};
-
-void write_round(const arch::WideAccess& access, void* cell, Arena& arena, std::uint64_t& lane) {
-  for (int i = 0; i < 4 * loads_per_round && !arena.round_over.load(std::memory_order_relaxed);
-       ++i) {
-    access.store(cell, ++lane);
-  }
-  arena.round_over.store(true, std::memory_order_relaxed);
-}
-
-void read_round(const arch::WideAccess& access, const void* cell, Arena& arena, Tally& tally) {
-  alignas(64) std::array<std::uint64_t, 8> lanes{};
-  const auto used = std::span(lanes).first(static_cast<std::size_t>(access.bytes) / 8);
-  access.load(cell, lanes.data());
-  Tally round;
-  for (int i = 0; i < loads_per_round && !arena.round_over.load(std::memory_order_relaxed); ++i) {
-    const auto previous = lanes[0];
-    access.load(cell, lanes.data());
-    round.changes += lanes[0] != previous ? 1 : 0;
-    round.tears += std::ranges::all_of(used, [&](auto lane) { return lane == lanes[0]; }) ? 0 : 1;
-  }
-  arena.round_over.store(true, std::memory_order_relaxed);
-  tally.changes += round.changes;
-  tally.tears += round.tears;
-}
 
 struct Subject {
   FactId id;
@@ -57,26 +33,53 @@ struct Subject {
   Tally tally;
 };
 
-// On a machine with several kinds of core, each kind owes the full evidence.
+struct alignas(apart) Cell {
+  std::array<std::byte, 2 * apart> bytes{};
+};
+
+// What one side owns.
+struct Station {
+  std::array<Cell, cells_per_side> cells;
+  std::uint64_t lane = 0;
+  Tally round;
+};
+
+void play_round(const Subject& subject, Station& mine, const Station& theirs) {
+  alignas(64) std::array<std::uint64_t, 8> lanes{};
+  const auto used = std::span(lanes).first(static_cast<std::size_t>(subject.access.bytes) / 8);
+  std::array<std::uint64_t, cells_per_side> previous{};
+  Tally tally;
+  for (int store = 0; store < stores_per_round; ++store) {
+    ++mine.lane;
+    for (auto& cell : mine.cells) subject.access.store(&cell.bytes[subject.offset], mine.lane);
+    for (int look = 0; look < looks_per_store; ++look) {
+      for (std::size_t i = 0; i < cells_per_side; ++i) {
+        subject.access.load(&theirs.cells[i].bytes[subject.offset], lanes.data());
+        tally.changes += std::exchange(previous[i], lanes[0]) != lanes[0] && store > 0 ? 1 : 0;
+        tally.tears +=
+            std::ranges::all_of(used, [&](auto lane) { return lane == lanes[0]; }) ? 0 : 1;
+      }
+    }
+  }
+  mine.round = tally;
+}
+
 std::optional<Unknown> observe(std::vector<Subject>& subjects, CpuPair pair,
                                std::int64_t changes_wanted, const Reporter& out) {
-  std::vector<Arena> arenas(subjects.size());
+  std::vector<std::array<Station, 2>> stations(subjects.size());
   return Duet::run(out, pair, [&](Duet& duet, Side side) {
-    std::uint64_t lane = 0;
+    const std::size_t me = side == Side::leader ? 0 : 1;
     for (std::size_t i = 0; i < subjects.size(); ++i) {
-      auto& subject = subjects[i];
-      void* const cell = &arenas[i].bytes[subject.offset];
+      auto& tally = subjects[i].tally;
       const auto wants_more = [&] {
-        arenas[i].round_over = false;
-        return subject.tally.tears == 0 && subject.tally.changes < changes_wanted;
-      };
-      while (duet.again(side, wants_more)) {
-        if (side == Side::leader) {
-          read_round(subject.access, cell, arenas[i], subject.tally);
-        } else {
-          write_round(subject.access, cell, arenas[i], lane);
+        for (const auto& station : stations[i]) {
+          tally.changes += station.round.changes;
+          tally.tears += station.round.tears;
         }
-      }
+        return tally.tears == 0 && tally.changes < changes_wanted;
+      };
+      while (duet.again(side, wants_more))
+        play_round(subjects[i], stations[i][me], stations[i][1 - me]);
     }
   });
 }
@@ -125,7 +128,7 @@ void measure(const Machine& machine, const Reporter& out) {
   std::int64_t wanted = 0;
   std::optional<Unknown> obstacle;
   for (const auto& pair : pairs) {
-    wanted += out.effort(changes_that_clear);
+    wanted += out.effort(changes_that_clear);  // Each kind of core owes the full evidence.
     if (!obstacle) obstacle = observe(subjects, pair, wanted, out);
   }
   const auto control = subjects.front().tally;

@@ -29,7 +29,7 @@ void report_topology(const Machine& machine, const Reporter& out) {
 void measure(const Machine& machine, const Reporter& out) {
   report_topology(machine, out);
   const std::int64_t reported = std::thread::hardware_concurrency();
-  const auto allowed = std::ssize(machine.allowed);
+  const std::int64_t allowed = std::ssize(machine.allowed);
   out.report("team.hardware_concurrency", measured(reported));
   if (allowed == 0) throw CannotMeasure{lasting("sched_getaffinity fails")};
   out.report("team.allowed_cpus", measured(allowed));

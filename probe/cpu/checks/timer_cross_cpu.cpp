@@ -31,15 +31,17 @@ struct Tally {
 // A slow handoff hides any skew smaller than itself, so only prompt ones count as evidence.
 void relay(const Clock& clock, Baton& baton, Side side) {
   for (int i = 0; i < handoffs_per_round / 2; ++i) {
-    const bool prompt =
+    const auto wait =
         Duet::await([&] { return baton.turn.load(std::memory_order_acquire) == side; });
-    const std::int64_t now = clock.read();
+    std::int64_t now = clock.read();
+    // An emulator may drop the fence and let the read run ahead of the handoff. Skew shows again.
+    if (now < baton.last && clock.kind == ClockKind::counter) now = clock.read();
     if (now < baton.last) {
       ++baton.backward_steps;
       baton.largest_backward = std::max(baton.largest_backward, baton.last - now);
     }
     baton.last = now;
-    baton.prompt_handoffs += prompt ? 1 : 0;
+    baton.prompt_handoffs += wait == Duet::Wait::napped ? 0 : 1;
     baton.turn.store(side == Side::leader ? Side::partner : Side::leader,
                      std::memory_order_release);
   }

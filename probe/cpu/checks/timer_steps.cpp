@@ -11,7 +11,7 @@ namespace {
 
 constexpr Nanos longest_plausible_tick = 1500ms;
 constexpr Nanos shortest_wait_for_a_tick = 250ms;
-constexpr std::size_t steps_that_settle_a_burst = 64;
+constexpr std::size_t steps_that_settle_a_burst = 8;
 
 // One clock under observation.
 struct Watch {
@@ -58,7 +58,8 @@ void read_burst(Watch& watch, std::int64_t reads) {
   std::vector<std::int64_t> readings(1024);
   watch.first_time = kernel_now();
   readings.back() = watch.first_value = watch.clock.read();
-  while (watch.tally.reads < reads) {
+  // Polling is too slow to see single ticks of a few microseconds, so the burst must.
+  while (watch.tally.reads < reads || (watch.tally.reads < 32768 && !watch.step_is_known())) {
     readings.front() = readings.back();
     for (std::size_t i = 1; i < readings.size(); ++i) readings[i] = watch.clock.read();
     watch.tally.add(readings);
@@ -151,6 +152,8 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
     clock.report(out, "resolution_claimed_ns",
                  claimed ? measured(*claimed) : unmeasured(lasting("clock_getres fails")));
   }
+  // The counter first: the longer it is watched, the better its ticks convert to time.
+  std::ranges::reverse(watches);
   for (auto& watch : watches) read_burst(watch, out.effort(watch.clock.is_main() ? 131072 : 2048));
   const auto waited =
       wait_for_ticks(watches, std::min(longest_plausible_tick, out.patience_left()));

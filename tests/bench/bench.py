@@ -1,0 +1,76 @@
+"""Time hwquirk beside its peers, in turns within one run, and print the ratios."""
+
+import argparse
+import os
+import statistics
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Case:
+    command: str
+    peer: str
+    goal: float
+    runs: int
+    most_megabytes: int | None = None
+
+
+CASES = [
+    Case("probe --device cpu --only timer", "fio --cpuclock-test", 0.5, 21),
+    Case("probe --device cpu", "fio --cpuclock-test", 2.5, 21, most_megabytes=50),
+    Case("has timer.coarse", "lscpu", 2, 301),
+]
+
+
+def seconds_to_run(command: list[str]) -> float:
+    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    start = time.perf_counter()
+    _, status = os.waitpid(
+        os.posix_spawnp(command[0], command, os.environ, file_actions=silence), 0
+    )
+    elapsed = time.perf_counter() - start
+    # 1 is "absent" from hwquirk, and from fio a verdict on the clock after its whole test.
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        sys.exit(f"failed: {' '.join(command)}")
+    return elapsed
+
+
+def peak_megabytes(command: list[str]) -> float:
+    """Of the largest process, children included. GNU time is smaller than this interpreter."""
+    with tempfile.NamedTemporaryFile("r") as output:
+        seconds_to_run(["time", "--quiet", "--format=%M", f"--output={output.name}", *command])
+        return int(output.read()) * 1024 / 1e6
+
+
+def measure(case: Case, hwquirk: Path) -> bool:
+    ours, theirs = [str(hwquirk), *case.command.split()], case.peer.split()
+    megabytes = peak_megabytes(ours)  # Also warms the caches.
+    pairs = [(seconds_to_run(ours), seconds_to_run(theirs)) for _ in range(case.runs)]
+    our_time, their_time = (statistics.median(times) for times in zip(*pairs, strict=True))
+    met = our_time <= case.goal * their_time and megabytes <= (case.most_megabytes or megabytes)
+    print(
+        f"| `{case.command}` | {our_time * 1e3:.1f} ms | {megabytes:.0f} MB "
+        f"| `{case.peer}` | {their_time * 1e3:.1f} ms "
+        f"| {our_time / their_time:.2f} | {case.goal}{'' if met else ', missed'} |"
+    )
+    return met
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("hwquirk", type=Path, help="the binary to time")
+    hwquirk = parser.parse_args().hwquirk.resolve()
+    print("| hwquirk | Time | Memory | Peer | Time | Ratio | Goal |\n|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["HWQUIRK_CACHE_DIR"] = cache
+        os.environ.pop("HWQUIRK_MANIFEST", None)
+        results = [measure(case, hwquirk) for case in CASES]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,34 @@
+import os
+import tempfile
+
+import pytest
+from harness import probe, run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment():
+    for name in list(os.environ):
+        if name.startswith(("HWQUIRK_", "OMP_", "GOMP_", "XDG_CACHE")):
+            del os.environ[name]
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)  # Unlike pytest's own, other users can enter it.
+        os.environ["OPEN_TMP"] = folder
+        yield
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HWQUIRK_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def native():
+    return probe()
+
+
+@pytest.fixture(scope="session")
+def manifest(tmp_path_factory):
+    path = tmp_path_factory.mktemp("manifest") / "machine.json"
+    assert run("probe", "--device", "cpu", "-o", path).returncode == 0
+    return path
