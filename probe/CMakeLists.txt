@@ -1,16 +1,18 @@
 find_package(Threads REQUIRED)
 find_path(HWQUIRK_CLI11_DIR CLI/CLI.hpp REQUIRED)
 find_path(HWQUIRK_HWLOC_DIR hwloc.h REQUIRED)
+find_path(HWQUIRK_PFM_DIR perfmon/pfmlib.h REQUIRED)
 find_library(HWQUIRK_HWLOC_LIBRARY hwloc REQUIRED)
 
 # An object library, because checks register themselves and nothing else refers to them.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp cpu/*.cpp cpu/checks/*.cpp report/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp cpu/*.cpp cpu/checks/*.cpp pmu/*.cpp report/*.cpp
      runner/*.cpp system/*.cpp)
 add_library(hwquirk_probe OBJECT ${sources} cpu/arch/${HWQUIRK_ARCH}.cpp)
 hwquirk_internal(hwquirk_probe)
 hwquirk_embed(hwquirk_probe math_references "${PROJECT_SOURCE_DIR}/data/math_references.txt")
+hwquirk_embed(hwquirk_probe pmu_events "${PROJECT_SOURCE_DIR}/data/pmu_events.toml")
 hwquirk_embed(hwquirk_probe processors "${PROJECT_SOURCE_DIR}/data/processors.toml")
-target_include_directories(hwquirk_probe SYSTEM PRIVATE "${HWQUIRK_HWLOC_DIR}")
+target_include_directories(hwquirk_probe SYSTEM PRIVATE "${HWQUIRK_HWLOC_DIR}" "${HWQUIRK_PFM_DIR}")
 target_link_libraries(hwquirk_probe PUBLIC hwquirk "${HWQUIRK_HWLOC_LIBRARY}" Threads::Threads
                                            ${CMAKE_DL_LIBS})
 # The numeric checks measure the machine, so the compiler must do the arithmetic as written.

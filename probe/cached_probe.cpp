@@ -40,6 +40,13 @@ Descriptor lock_entry(const std::string& path) {
 void store(const std::string& path, const ManifestData& manifest) {
   if (path.empty()) fail("there is no cache folder: set HWQUIRK_CACHE_DIR or HOME");
   replace_file(path, to_json(manifest), 0644);  // Whatever the umask: writable means untrusted.
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0 && !is_trusted(status)) {
+    fail(
+        "{}: this file system gives the entry to another user or lets others write it; set "
+        "HWQUIRK_CACHE_DIR elsewhere",
+        path);
+  }
 }
 
 // Reads the entry's own declarations, which its fingerprint ties to this release's.

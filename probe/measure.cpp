@@ -37,8 +37,8 @@ std::vector<CheckId> declared_checks(Api api) {
       checks.push_back(declaration.check);
     }
   }
-  std::ranges::stable_partition(checks,
-                                [](const CheckId& id) { return id.area() == identity_area; });
+  std::stable_partition(checks.begin(), checks.end(),
+                        [](const CheckId& id) { return id.area() == identity_area; });
   return checks;
 }
 

@@ -63,6 +63,22 @@ Catalog read_builtin_catalog() {
 
 }  // namespace
 
+FactRecord merged(FactRecord a, FactRecord b, const Declaration& declaration) {
+  if (!a.value) return a;
+  if (!b.value) return b;
+  const int order = compare(*a.value, *b.value, declaration.type);
+  const bool either_is_a_bound = a.at_least || b.at_least;
+  if (declaration.merge == Merge::min) {
+    if (order == 0) a.at_least = a.at_least && b.at_least;
+    return order <= 0 ? a : b;
+  }
+  if (declaration.merge == Merge::agree && order != 0) {
+    return unmeasured(lasting(fmt::format("they differ: {} and {}", a.text(), b.text())));
+  }
+  a.at_least = b.at_least = either_is_a_bound;
+  return order >= 0 ? a : b;
+}
+
 void Catalog::add(Declaration declaration) {
   for (const auto& text : expand(declaration, max_facts - index_.size())) {
     const FactId id(text);

@@ -27,6 +27,9 @@ struct Declaration {
   friend bool operator==(const Declaration&, const Declaration&) = default;
 };
 
+// One fact of two devices or kinds of core, by its merge rule. Unknown if either is.
+FactRecord merged(FactRecord a, FactRecord b, const Declaration& declaration);
+
 class Catalog {
  public:
   // Throws Error on a malformed or repeated id, or past the limit on their number.

@@ -19,6 +19,7 @@ std::string_view quirks_digest();
 
 // Only in the probe.
 std::span<const File> math_references();
+std::span<const File> pmu_events();
 std::span<const File> processors();
 
 }  // namespace hwquirk::embedded

@@ -23,22 +23,6 @@ int rank(const Verdict& verdict) {
   return verdict.state == State::present ? 3 : 0;
 }
 
-FactRecord merged(FactRecord a, FactRecord b, const Declaration& declaration) {
-  if (!a.value) return a;
-  if (!b.value) return b;
-  const int order = compare(*a.value, *b.value, declaration.type);
-  const bool either_is_a_bound = a.at_least || b.at_least;
-  if (declaration.merge == Merge::min) {
-    if (order == 0) a.at_least = a.at_least && b.at_least;
-    return order <= 0 ? a : b;
-  }
-  if (declaration.merge == Merge::agree && order != 0) {
-    return unmeasured(lasting(fmt::format("the devices disagree: {} and {}", a.text(), b.text())));
-  }
-  a.at_least = b.at_least = either_is_a_bound;
-  return order >= 0 ? a : b;
-}
-
 }  // namespace
 
 const QuirkText* find_quirk(const ManifestData& manifest, const QuirkId& id) {

@@ -57,6 +57,7 @@ Exit probe_command(const ProbeRequest& request) {
     probed = probe_into_cache(Api::cpu, wanted, request.options);
   } else {
     measure(probed.manifest, Api::cpu, cpu_fingerprint(), wanted, request.options);
+    if (request.redact) probed.manifest.host = "redacted";
     write_output(request.output, to_json(probed.manifest));
   }
   if (probed.path != "-" && probed.path != "/dev/stdout") {

@@ -16,6 +16,7 @@ struct ProbeRequest {
   std::string device = "all";
   std::vector<std::string> areas;
   ProbeOptions options;
+  bool redact = false;
 };
 
 struct QueryRequest {

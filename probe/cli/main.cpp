@@ -72,6 +72,8 @@ class CommandLine {
     command->add_flag("--thorough", probe_.options.thorough, "Gather ten times the evidence");
     command->add_flag("--hazardous", probe_.options.hazardous,
                       "Also run what can disturb other jobs, such as split locks");
+    command->add_flag("--redact", probe_.redact, "Leave the host name out of FILE")
+        ->needs("--output");
   }
 
   CLI::App* add_query(const char* name, const char* help, const char* operand,

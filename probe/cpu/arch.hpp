@@ -55,6 +55,22 @@ struct WideAccess {
 // Those that the CPU advertises. The 16-byte one takes any alignment.
 std::vector<WideAccess> wide_accesses();
 
+// Assembly loops, whose only branch is the conditional one that closes them. n must not be 0.
+struct CountedLoops {
+  static constexpr int plain_instructions = 2;        // For each turn.
+  static constexpr int system_call_instructions = 4;  // For each turn, the call included.
+
+  void (*plain)(std::uint64_t n) = nullptr;
+  void (*system_call)(std::uint64_t n) = nullptr;
+  void (*branch_between_cpuids)(std::uint64_t n) = nullptr;  // Two conditional branches a turn.
+  void (*store_exclusive)(std::uint64_t n) = nullptr;
+
+  // The hardware counter that a perf mmap page calls `index`. May trap.
+  std::uint64_t (*read_counter)(std::uint32_t index) = nullptr;
+  std::uint64_t config1_for_user_reads = 0;
+};
+CountedLoops counted_loops();
+
 struct Arithmetic {
   float (*rsqrt_estimate)(float) = nullptr;
   double (*fma_instruction)(double, double, double) = nullptr;

@@ -26,7 +26,7 @@ int start_thread(pthread_t& thread, Cpu cpu, std::function<void()>& body) {
 
 long times_put_to_sleep() {
   rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
+  getrusage(RUSAGE_THREAD, &usage);
   return usage.ru_nvcsw;
 }
 
@@ -101,7 +101,7 @@ bool Duet::overlap_within(Side side, Nanos limit) {
 bool Duet::threads_take_turns(Side side) {
   meet(side);
   const long before = times_put_to_sleep();
-  for (int turn = 0; turn < 1 << 22; ++turn) static_cast<void>(late_.load());
+  for (int turn = 0; turn < 1 << 23; ++turn) static_cast<void>(late_.load());
   constexpr long more_than_chance = 8;
   if (times_put_to_sleep() - before >= more_than_chance) late_ = true;
   meet(side);

@@ -90,7 +90,7 @@ std::vector<CpuPair> Machine::contending_pairs() const {
   if (allowed.size() < 2) return pairs;
   // Start from where the scheduler put this process, so that probes side by side spread out.
   auto cpus = allowed;
-  std::ranges::rotate(cpus, std::ranges::find(cpus, current_cpu(), &LogicalCpu::id));
+  std::rotate(cpus.begin(), std::ranges::find(cpus, current_cpu(), &LogicalCpu::id), cpus.end());
   std::set<int> kinds_done;
   for (const auto& first : cpus) {
     if (!kinds_done.insert(first.kind).second) continue;

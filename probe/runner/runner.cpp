@@ -141,8 +141,8 @@ class Runner {
       run_job(job, options_, record_.facts,
               [&](const FactId& id, const FactRecord& fact) { attempt.facts[id] = fact; });
     } else {
-      attempt.facts[everything_else] =
-          unmeasured(transient(fmt::format("a process cannot start: {}", error.what())));
+      attempt.outcome = Outcome::interrupted;
+      attempt.cause = transient(fmt::format("a process cannot start: {}", error.what()));
     }
     return attempt;
   }
@@ -155,11 +155,14 @@ class Runner {
   void store(const CheckId& check, Attempt attempt, Nanos duration) {
     auto rest = unmeasured(attempt.cause);
     if (auto given = attempt.facts.extract(everything_else)) rest = std::move(given.mapped());
-    bool unsettled = false;
+    bool unsettled = attempt.cause.transient;
     for (const auto& id : catalog_.facts_of(check, plan_.device.api)) {
       auto given = attempt.facts.extract(id);
       if (!given && rest.unknown.reason.empty()) fail("check {} did not report {}", check, id);
-      const auto& fact = record_.facts[id] = given ? std::move(given.mapped()) : rest;
+      const auto& fresh = given ? given.mapped() : rest;
+      auto& fact = record_.facts[id];
+      // A run that load spoiled does not undo what an earlier one found on the same machine.
+      if (fresh.value || !fresh.unknown.transient || !fact.value) fact = fresh;
       if (fact.value && !fact.value->fits(catalog_.find(id)->type)) {
         fail("check {} reported {} with the wrong type", check, id);
       }
@@ -177,6 +180,11 @@ class Runner {
     std::vector<std::string_view> names;
     Evidence causes;
     std::optional<Unknown> doubt;
+    for (const auto& declaration : catalog_.declarations()) {
+      if (declaration.applies_to.contains(plan_.device.api) && declaration.check != runner_check &&
+          !record_.checks.contains(declaration.check))
+        doubt = lasting("the probe ran only some of the checks");
+    }
     for (const auto& [check, entry] : record_.checks) {
       if (entry.outcome == Outcome::interrupted) doubt = transient(entry.cause);
       if (entry.outcome != outcome) continue;

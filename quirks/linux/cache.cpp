@@ -25,13 +25,10 @@ std::string cache_folder() {
   return home.empty() ? "" : fmt::format("{}/.cache/hwquirk", home);
 }
 
-// Whoever else can write the folder still cannot make a file that passes this test.
 std::optional<std::string> read_trusted(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status {};
-  if (!file.is_open() || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
-      (status.st_uid != geteuid() && status.st_uid != 0) ||
-      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
+  if (!file.is_open() || fstat(file.get(), &status) != 0 || !is_trusted(status) ||
       std::cmp_greater(status.st_size, max_manifest_bytes)) {
     return std::nullopt;
   }
@@ -42,12 +39,18 @@ std::optional<std::string> read_trusted(const std::string& path) {
 
 }  // namespace
 
+bool is_trusted(const struct stat& file) {
+  return S_ISREG(file.st_mode) && (file.st_uid == geteuid() || file.st_uid == 0) &&
+         (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
 std::string cache_path(Api api, const Fingerprint& fingerprint) {
   const auto folder = cache_folder();
   if (folder.empty()) return {};
   std::string parts;
   for (const auto& [name, value] : fingerprint) parts += fmt::format("{}={}\n", name, value);
-  return fmt::format("{}/{}-{}.json", folder, name_of(api), digest(parts));
+  // Users who share a folder neither trust nor can replace each other's entries.
+  return fmt::format("{}/{}-{}-{}.json", folder, name_of(api), geteuid(), digest(parts));
 }
 
 std::optional<ManifestData> read_cache(Api api, const Fingerprint& fingerprint) {

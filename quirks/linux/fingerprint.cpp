@@ -59,6 +59,7 @@ std::string variables(std::initializer_list<std::string_view> prefixes) {
   std::vector<std::string_view> found;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text(*entry);
+    if (text.starts_with("FAKETIME_SHARED=")) continue;  // It differs on every run.
     if (std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); })) {
       found.push_back(text);
     }
@@ -72,8 +73,12 @@ std::string preloads(const LibraryFinder& libraries) {
                                 read_system_file("/etc/ld.so.preload"));
   std::string text;
   for (const auto name : split(list, " :\t\n")) text += std::string(name) + libraries.stamps(name);
-  // A preloaded clock does what its settings say. FAKETIME_SHARED differs on every run.
-  return text + variables({"FAKETIME=", "FAKETIME_DONT_", "DONT_FAKE_", "GLIBC_TUNABLES="});
+  if (!text.empty()) {  // A preloaded clock does what its settings say.
+    text += variables({"FAKETIME", "DONT_FAKE_"}) + file_stamp("/etc/faketimerc") +
+            file_stamp(std::string(environment("FAKETIME_TIMESTAMP_FILE"))) +
+            file_stamp(fmt::format("{}/.faketimerc", environment("HOME")));
+  }
+  return text + variables({"GLIBC_TUNABLES="});
 }
 
 std::string limit_text(std::optional<std::int64_t> limit) {
@@ -125,7 +130,7 @@ void add_limits(Fingerprint& print) {
       cgroup.quota_readable ? limit_text(cgroup.quota_millicpus) : "hidden";
   print["cgroup_task_limit"] = limit_text(cgroup.max_tasks);
   print["process_limit"] = resource_limit(RLIMIT_NPROC);
-  print["stack_limit"] = resource_limit(RLIMIT_STACK);
+  print["team.stack_limit"] = resource_limit(RLIMIT_STACK);
   print["address_space_limit"] = resource_limit(RLIMIT_AS);
   print["data_limit"] = resource_limit(RLIMIT_DATA);
 }

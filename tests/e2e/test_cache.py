@@ -88,6 +88,12 @@ def test_a_probe_cut_short_marks_its_checks_for_another_try(cache):
     assert cpu["verdicts"]["driver.hang"]["state"] == "unknown"
 
 
+def test_a_probe_cut_short_keeps_what_was_known():
+    run("probe", "--device", "cpu")
+    run("probe", "--device", "cpu", "--timeout", "0.000001")
+    assert run("has", "timer.wrong_rate").stdout == "absent\n"
+
+
 def test_a_damaged_entry_is_replaced(cache):
     run("probe", "--device", "cpu")
     (path,) = cache.glob("*.json")

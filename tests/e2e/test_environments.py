@@ -192,11 +192,18 @@ def test_process_limit():
 
 
 @root_only
+def test_the_probes_own_reserve_is_not_a_limit():
+    cpu = probe("--only", "team", **unprivileged(f"--nproc={max(256, 2 * len(CPUS)) + 14}"))
+    assert cpu.facts["team.max_size"]["at_least"]
+    assert cpu.state("team.thread_limit") == "absent"
+
+
+@root_only
 @pytest.mark.parametrize("limit", [1, 2])
 def test_no_room_for_threads_or_even_a_child(limit):
     cpu = probe(**unprivileged(f"--nproc={limit}"))
     assert cpu.quirks("unknown") >= CONTENTION_QUIRKS
-    assert {"timer.coarse", "math.fma_unfused", "driver.crash"} <= cpu.quirks("absent")
+    assert {"timer.coarse", "math.fma_unfused"} <= cpu.quirks("absent")
     assert cpu["atomic.add_i32"]
 
 

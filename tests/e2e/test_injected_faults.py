@@ -23,6 +23,7 @@ def alarms(cpu, native):
         ("system_call", {"timer.slow_read"}),
         ("fast_2_percent", {"timer.wrong_rate"}),
         ("zero", {"timer.stalled", "timer.bad_first_read"}),
+        ("counts_reads", {"timer.stalled"}),
         ("first_zero", {"timer.bad_first_read"}),
         ("zero_resolution", {"timer.zero_period"}),
         ("short_sleep", {"timer.early_wakeup"}),
@@ -113,10 +114,7 @@ def test_lost_updates_cannot_be_cleared_on_one_cpu():
 )
 def test_a_dying_check_costs_only_itself(fault, crash, hang, tmp_path):
     cpu = probe(
-        "--only",
-        "timer,math",
-        "--timeout",
-        "1",
+        "--timeout", "1",
         env=inject("clock", fault),
         cwd=tmp_path,
         under=["sh", "-c", 'ulimit -c "$(ulimit -Hc)"; exec "$@"', "sh"],

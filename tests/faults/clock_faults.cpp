@@ -27,6 +27,7 @@ Distortion choose() {
   if (injecting("fast_2_percent")) return [](Int time, Int) { return time + time / 50; };
   if (injecting("fast_half_percent")) return [](Int time, Int) { return time + time / 200; };
   if (injecting("zero")) return [](Int, Int) { return Int{0}; };
+  if (injecting("counts_reads")) return [](Int, Int calls) { return second + calls * 30; };
   if (injecting("first_zero")) return [](Int time, Int calls) { return calls == 1 ? 0 : time; };
   return [](Int time, Int) { return time; };
 }

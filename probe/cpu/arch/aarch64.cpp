@@ -1,8 +1,10 @@
 #include <arm_neon.h>
 #include <asm/hwcap.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 
 #include <bit>
+#include <utility>
 
 #include "probe/cpu/arch.hpp"
 
@@ -57,6 +59,37 @@ void load_64(const void* address, std::uint64_t* lanes) {
                : "v0", "v1", "v2", "v3", "memory");
 }
 
+void plain_loop(std::uint64_t n) { asm volatile("1: subs %0, %0, #1; b.ne 1b" : "+r"(n)::"cc"); }
+
+void system_call_loop(std::uint64_t n) {
+  asm volatile("1: mov x8, %1; svc 0; subs %0, %0, #1; b.ne 1b"
+               : "+r"(n)
+               : "i"(SYS_getppid)
+               : "x0", "x8", "cc");
+}
+
+void store_exclusive_loop(std::uint64_t n) {
+  std::uint64_t cell = 0;
+  asm volatile("1: ldxr x9, %1; stxr w10, x9, %1; subs %0, %0, #1; b.ne 1b"
+               : "+r"(n), "+Q"(cell)::"x9", "x10", "cc");
+}
+
+// The register's number is part of the instruction.
+template <int... number>
+std::uint64_t read_event_register(std::uint32_t wanted,
+                                  std::integer_sequence<int, number...> /*all*/) {
+  std::uint64_t value = 0;
+  const auto read = [&]<int one>() {
+    if (wanted == one) asm volatile("isb; mrs %0, pmevcntr%c1_el0" : "=r"(value) : "i"(one));
+  };
+  (read.template operator()<number>(), ...);
+  return value;
+}
+
+std::uint64_t read_pmu_register(std::uint32_t index) {
+  return read_event_register(index - 1, std::make_integer_sequence<int, 31>());
+}
+
 float frsqrte(float x) { return vrsqrtes_f32(x); }
 
 double fmadd(double a, double b, double c) {
@@ -82,6 +115,12 @@ Atomics atomics() { return {advertises("lse") ? "lse" : "ll_sc", true, compare_a
 
 std::vector<WideAccess> wide_accesses() {
   return {{16, store_16, load_16}, {32, store_32, load_32}, {64, store_64, load_64}};
+}
+
+CountedLoops counted_loops() {
+  constexpr std::uint64_t rdpmc_format_bit = 2;
+  return {plain_loop,           system_call_loop,  nullptr,
+          store_exclusive_loop, read_pmu_register, rdpmc_format_bit};
 }
 
 Arithmetic arithmetic() { return {frsqrte, fmadd}; }

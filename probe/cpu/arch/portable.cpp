@@ -11,6 +11,7 @@ Atomics atomics() {
   return none;
 }
 std::vector<WideAccess> wide_accesses() { return {}; }
+CountedLoops counted_loops() { return {}; }
 Arithmetic arithmetic() { return {}; }
 
 }  // namespace hwquirk::arch

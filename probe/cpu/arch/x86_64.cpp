@@ -1,4 +1,5 @@
-#include <immintrin.h>
+#include <sys/syscall.h>
+#include <x86intrin.h>
 
 #include "probe/cpu/arch.hpp"
 #include "quirks/linux/cpuid.hpp"
@@ -38,7 +39,7 @@ void store_16(void* address, std::uint64_t lane) {
   asm volatile("movdqu %1, (%0)" ::"r"(address), "x"(_mm_set1_epi64x(static_cast<long long>(lane)))
                : "memory");
 }
-void load_16(const void* address, std::uint64_t* lanes) {  // NOLINT(*-non-const-parameter)
+void load_16(const void* address, std::uint64_t* lanes) {
   asm volatile("movdqu (%0), %%xmm0; movdqu %%xmm0, (%1)" ::"r"(address), "r"(lanes)
                : "xmm0", "memory");
 }
@@ -46,7 +47,7 @@ void store_32(void* address, std::uint64_t lane) {
   asm volatile("vbroadcastsd %1, %%ymm0; vmovdqa %%ymm0, (%0); vzeroupper" ::"r"(address), "m"(lane)
                : "xmm0", "memory");
 }
-void load_32(const void* address, std::uint64_t* lanes) {  // NOLINT(*-non-const-parameter)
+void load_32(const void* address, std::uint64_t* lanes) {
   asm volatile("vmovdqa (%0), %%ymm0; vmovdqu %%ymm0, (%1); vzeroupper" ::"r"(address), "r"(lanes)
                : "xmm0", "memory");
 }
@@ -55,11 +56,27 @@ void store_64(void* address, std::uint64_t lane) {
                "r"(lane)
                : "xmm0", "memory");
 }
-void load_64(const void* address, std::uint64_t* lanes) {  // NOLINT(*-non-const-parameter)
+void load_64(const void* address, std::uint64_t* lanes) {
   asm volatile("vmovdqa64 (%0), %%zmm0; vmovdqu64 %%zmm0, (%1); vzeroupper" ::"r"(address),
                "r"(lanes)
                : "xmm0", "memory");
 }
+
+void plain_loop(std::uint64_t n) { asm volatile(".p2align 4; 1: dec %0; jnz 1b" : "+r"(n)::"cc"); }
+
+void system_call_loop(std::uint64_t n) {
+  asm volatile("1: mov %1, %%eax; syscall; dec %0; jnz 1b"
+               : "+r"(n)
+               : "i"(SYS_getppid)
+               : "rax", "rcx", "r11", "cc");
+}
+
+void cpuid_loop(std::uint64_t n) {
+  asm volatile("1: xor %%eax, %%eax; cpuid; xor %%eax, %%eax; jnz 2f; 2: cpuid; dec %0; jnz 1b"
+               : "+r"(n)::"rax", "rbx", "rcx", "rdx", "cc");
+}
+
+std::uint64_t rdpmc(std::uint32_t index) { return __rdpmc(static_cast<int>(index - 1)); }
 
 float rsqrtss(float x) { return _mm_cvtss_f32(_mm_rsqrt_ss(_mm_set_ss(x))); }
 
@@ -116,6 +133,8 @@ std::vector<WideAccess> wide_accesses() {
   if (advertises("avx512f")) accesses.push_back({64, store_64, load_64});
   return accesses;
 }
+
+CountedLoops counted_loops() { return {plain_loop, system_call_loop, cpuid_loop, nullptr, rdpmc}; }
 
 Arithmetic arithmetic() { return {rsqrtss, advertises("fma") ? vfmadd : nullptr}; }
 

@@ -26,7 +26,7 @@ Float evaluate(const EdgeCase<Float>& edge) {
     case fma:
       return std::fma(a, b, edge.c);
     case minus_self:
-      return a - a;
+      return a - edge.a;
     default:
       return a + b;
   }
@@ -86,10 +86,12 @@ void find_ignored_rounding(std::vector<std::string>& ignored) {
 int long_double_bits() {
   int bits = 0;
   const volatile long double one = 1;
-  for (long double half = 1; bits < std::numeric_limits<long double>::digits; half /= 2) {
+  long double half = 1;
+  while (bits < std::numeric_limits<long double>::digits) {
     const volatile long double sum = one + half;
     if (sum - one != half) break;
     ++bits;
+    half /= 2;
   }
   return bits;
 }

@@ -33,11 +33,16 @@ Crowd gather(std::int64_t wanted) {
 void measure(const Machine& machine, const Reporter& out) {
   const auto cap = std::max<std::int64_t>(256, 2 * std::ssize(machine.allowed));
   const auto room = task_room(cap);
-  if (room.usable() < cap - 1 && !room.never_fits(cap - 1)) {
+  if (room.free < cap - 1 && room.limit > cap) {
     throw CannotMeasure{
         transient(fmt::format("other tasks are using most of {} just now", room.limit_name))};
   }
-  const auto crowd = gather(std::min(cap, room.usable() + 1));
+  const auto wanted = std::min(cap, room.usable() + 1);
+  auto crowd = gather(wanted);
+  if (!crowd.refusal.empty()) {  // A moment's shortage of memory is no limit.
+    sleep_for(50ms);
+    crowd = std::ranges::max(crowd, gather(wanted), {}, &Crowd::size);
+  }
   Evidence evidence{{"cap", cap}};
   if (!crowd.refusal.empty()) {
     evidence.emplace("refused_with", crowd.refusal);
@@ -46,7 +51,8 @@ void measure(const Machine& machine, const Reporter& out) {
   }
   out.report("team.max_size", crowd.refusal.empty() ? at_least(crowd.size, evidence)
                                                     : measured(crowd.size, evidence));
-  out.report("team.threads_capped", measured(crowd.size < cap, evidence));
+  out.report("team.threads_capped",
+             measured(!crowd.refusal.empty() || room.limit <= cap, evidence));
 }
 
 const CpuCheck check("team.threads", measure);

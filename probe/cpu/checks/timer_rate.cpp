@@ -159,6 +159,8 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   };
   for (const auto& series : all) {
     auto fact = series.error.value_or(undecided());
+    if (!series.error && window < 1s)
+      fact = unmeasured(transient("there was too little time to find the rate"));
     if (has_counter && is_wrong(all.back()) && !is_wrong(series)) {
       fact = unmeasured(lasting("the kernel's clock and the counter's claimed frequency disagree"),
                         fact.evidence);

@@ -102,6 +102,16 @@ Nanos wait_for_ticks(std::vector<Watch>& watches, Nanos limit) {
   return kernel_now() - start;
 }
 
+// A clock that adds a constant for each read moves, but no further over a sleep than without one.
+bool moves_only_when_read(const Watch& watch) {
+  if (watch.tally.repeats > 0 || watch.tally.forward_steps.empty()) return false;
+  const auto start = kernel_now();
+  const auto before = watch.clock.read();
+  sleep_for(std::max<Nanos>(200us, 10 * (kernel_now() - start)));
+  const auto moved = static_cast<double>(watch.clock.read() - before);
+  return moved >= 0 && moved <= 2 * watch.tally.smallest_step();
+}
+
 void report(const Watch& watch, Nanos waited, const Reporter& out) {
   const auto& [clock, tally] = std::tie(watch.clock, watch.tally);
   const auto in_ns = [&](double units) { return std::llround(units * watch.ns_per_unit()); };
@@ -116,9 +126,9 @@ void report(const Watch& watch, Nanos waited, const Reporter& out) {
   if (!watch.moved_after_burst && waited < shortest_wait_for_a_tick) {
     advances = step = granularity =
         unmeasured(transient("the timeout left too little time to wait for a tick"));
-  } else if (!watch.moved_after_burst) {
-    advances = measured(false, {{"waited_ns", waited}, {"stuck_at", watch.value}});
-    step = granularity = unmeasured(lasting("the clock does not advance"));
+  } else if (!watch.moved_after_burst || (clock.is_main() && moves_only_when_read(watch))) {
+    advances = measured(false, {{"waited_ns", waited}, {"last_reading", watch.value}});
+    step = granularity = unmeasured(lasting("the clock does not advance with real time"));
   } else if (watch.step_is_known() || watch.whole_ticks_seen > 0) {
     step = measured(in_ns(tally.smallest_step()), {{"steps", tally.forward_steps.size()}});
     granularity = measured(std::max(1LL, in_ns(tally.granularity())),
