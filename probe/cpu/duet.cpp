@@ -26,7 +26,7 @@ int start_thread(pthread_t& thread, Cpu cpu, std::function<void()>& body) {
 
 long times_put_to_sleep() {
   rusage usage{};
-  getrusage(RUSAGE_THREAD, &usage);
+  getrusage(RUSAGE_SELF, &usage);
   return usage.ru_nvcsw;
 }
 
@@ -98,17 +98,23 @@ bool Duet::overlap_within(Side side, Nanos limit) {
 }
 
 // Load preempts a spinning thread. Only something that serializes threads puts it to sleep.
+// While the leader counts sleeps, neither thread makes a system call.
 bool Duet::threads_take_turns(Side side) {
   meet(side);
-  const long before = times_put_to_sleep();
-  for (int turn = 0; turn < 1 << 23; ++turn) static_cast<void>(late_.load());
-  constexpr long more_than_chance = 8;
-  if (times_put_to_sleep() - before >= more_than_chance) late_ = true;
+  if (side == Side::partner) {
+    partner_spinning_ = true;
+    while (partner_spinning_) {
+    }
+  } else {
+    await([&] { return partner_spinning_.load(); });
+    const long before = times_put_to_sleep();
+    for (int turn = 0; turn < 1 << 22; ++turn) static_cast<void>(late_.load());
+    constexpr long more_than_chance = 8;
+    decision_ = times_put_to_sleep() - before >= more_than_chance;
+    partner_spinning_ = false;
+  }
   meet(side);
-  const bool slept = late_;
-  meet(side);
-  late_ = false;
-  return slept;
+  return decision_;
 }
 
 void Duet::perform(Side side, const Body& body) {

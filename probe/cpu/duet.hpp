@@ -77,6 +77,7 @@ class Duet {
   const Reporter& out_;
   std::atomic<bool> decision_ = false;
   std::atomic<bool> late_ = false;
+  std::atomic<bool> partner_spinning_ = false;
   std::optional<Unknown> obstacle_;
 };
 

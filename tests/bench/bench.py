@@ -22,6 +22,7 @@ class Case:
 CASES = [
     Case("probe --device cpu --only timer", "fio --cpuclock-test", 0.5, 21),
     Case("probe --device cpu", "fio --cpuclock-test", 2.5, 21, most_megabytes=50),
+    Case("probe --device cpu --only pmu", "fio --cpuclock-test", 1, 21),
     Case("has timer.coarse", "lscpu", 2, 301),
 ]
 

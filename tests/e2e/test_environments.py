@@ -28,12 +28,17 @@ HEALTHY_HOSTS_MAY_HAVE = {
 }
 
 
+def alarms(cpu):
+    """Leaves out the PMU, which few hosts have in full health; test_pmu.py covers it."""
+    return {quirk for quirk in cpu.quirks("present") if not quirk.startswith("pmu.")}
+
+
 def qemu_x86(cpu):
     return [tool("qemu-x86_64"), "-cpu", cpu]
 
 
 def test_native_run_raises_no_false_alarm(native):
-    assert native.quirks("present") <= HEALTHY_HOSTS_MAY_HAVE
+    assert alarms(native) <= HEALTHY_HOSTS_MAY_HAVE
     assert {check["outcome"] for check in native.record["checks"].values()} == {"completed"}
 
 
@@ -76,7 +81,7 @@ def test_qemu64_without_cx16():
     for fact in ("atomic.cas_128", "cpu.avx", "cpu.rdtscp"):
         assert not cpu[fact]
         assert cpu.evidence(fact)["executing"] == "SIGILL"
-    assert cpu.quirks("present") == {"atomic.no_cas_128", "timer.no_rdtscp", "timer.slow_read"}
+    assert alarms(cpu) == {"atomic.no_cas_128", "timer.no_rdtscp", "timer.slow_read"}
     assert not cpu["atomic.lock_free_128"]
     assert cpu["atomic.add_complex_f64"]
 
@@ -129,7 +134,7 @@ def test_cortex_a53():
     assert cpu.evidence("atomic.misaligned_works") == {"raises": "SIGBUS"}
     assert cpu["atomic.cas_128"]
     assert cpu["math.long_double_bits"] == 113
-    assert cpu.quirks("present") == {
+    assert alarms(cpu) == {
         "atomic.no_lse",
         "atomic.misaligned_traps",
         "timer.counter_coarse",
@@ -150,7 +155,7 @@ def test_another_architecture_gets_the_portable_checks():
 def test_valgrind():
     cpu = probe(under=[tool("valgrind"), "-q", "--tool=none"])
     assert cpu["math.long_double_bits"] == 53
-    assert cpu.quirks("present") - HEALTHY_HOSTS_MAY_HAVE == {
+    assert alarms(cpu) - HEALTHY_HOSTS_MAY_HAVE == {
         "math.long_double_narrow",
         "math.rounding_mode_ignored",
         "team.threads_serialized",
@@ -234,7 +239,7 @@ def test_openmp_binding_does_not_shrink_the_cpu_count():
 def test_seccomp_on_perf_changes_no_other_answer(native):
     cpu = probe(under=[BUILD / "tests/deny_perf", "1"])
     assert cpu.record["fingerprint"]["seccomp"] != native.record["fingerprint"]["seccomp"]
-    assert cpu.quirks("present") == native.quirks("present")
+    assert alarms(cpu) == alarms(native)
 
 
 @root_only
@@ -261,5 +266,5 @@ def test_load_changes_no_verdict(native):
         for loop in loops:
             loop.kill()
             loop.wait()
-    assert cpu.quirks("present") <= HEALTHY_HOSTS_MAY_HAVE
+    assert alarms(cpu) <= HEALTHY_HOSTS_MAY_HAVE
     assert not cpu.quirks("absent") & native.quirks("present")

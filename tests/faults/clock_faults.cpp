@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdint>
 #include <ctime>
@@ -27,7 +28,11 @@ Distortion choose() {
   if (injecting("fast_2_percent")) return [](Int time, Int) { return time + time / 50; };
   if (injecting("fast_half_percent")) return [](Int time, Int) { return time + time / 200; };
   if (injecting("zero")) return [](Int, Int) { return Int{0}; };
-  if (injecting("counts_reads")) return [](Int, Int calls) { return second + calls * 30; };
+  if (injecting("counts_reads"))
+    return [](Int, Int) {
+      static std::atomic<Int> time = second;
+      return time += 30;
+    };
   if (injecting("first_zero")) return [](Int time, Int calls) { return calls == 1 ? 0 : time; };
   return [](Int time, Int) { return time; };
 }

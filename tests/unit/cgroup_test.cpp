@@ -1,27 +1,14 @@
 #include "quirks/linux/cgroup.hpp"
 
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
-#include <map>
-
 #include "probe/system/task_room.hpp"
+#include "tests/unit/file_tree.hpp"
 #include "tests/unit/support.hpp"
 
 namespace hwquirk {
 namespace {
 
 CgroupLimits limits_in(const std::map<std::string, std::string>& files) {
-  const auto root =
-      std::filesystem::temp_directory_path() / ("hwquirk-cgroup-" + std::to_string(getpid()));
-  for (const auto& [path, content] : files) {
-    std::filesystem::create_directories((root / path).parent_path());
-    std::ofstream(root / path) << content << '\n';
-  }
-  const auto limits = read_cgroup_limits(root);
-  std::filesystem::remove_all(root);
-  return limits;
+  return read_cgroup_limits(FileTree(files).root());
 }
 
 const char* const unified_mount =

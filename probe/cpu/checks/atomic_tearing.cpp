@@ -17,7 +17,7 @@ constexpr std::int64_t changes_that_clear = 300'000;
 
 // Both threads write a few cells and watch the other's. Under QEMU this shape tears several times
 // as often for each change as one writer and one reader do, and it sees changes twice as fast.
-constexpr std::size_t cells_per_side = 3;
+constexpr std::size_t cells_per_side = 4;
 constexpr int looks_per_store = 8;
 constexpr int stores_per_round = 1024;
 

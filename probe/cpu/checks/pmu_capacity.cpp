@@ -1,4 +1,6 @@
 // How many counters there are, and what else they can do.
+#include <sys/prctl.h>
+
 #include <cmath>
 #include <list>
 
@@ -63,18 +65,18 @@ FactRecord multiplexing_fact(perf_event_attr attributes, const Workload& work, s
   attributes.pinned = 0;
   std::list<Counter> events;
   while (events.size() < 2 * counters) events.emplace_back(attributes);
-  for (const auto& event : events) event.enable();
+  prctl(PR_TASK_PERF_EVENTS_ENABLE, 0, 0, 0, 0);  // One call: time between calls would be error.
   const auto waits = [](const Counter& event) {
     return event.try_read().value_or(Reading{}).running_ns < 2'000'000;
   };
-  const auto end = kernel_now(CLOCK_THREAD_CPUTIME_ID) + 36ms * out.effort(1);
+  const auto end = kernel_now(CLOCK_THREAD_CPUTIME_ID) + 28ms * out.effort(1);
   std::int64_t turns = 0;
   do {
     work.run(static_cast<std::uint64_t>(2 * work.sizes.back()));
     turns += 2 * work.sizes.back();
   } while ((out.options().thorough || waits(events.back())) &&
            kernel_now(CLOCK_THREAD_CPUTIME_ID) < end);
-  for (const auto& event : events) event.disable();
+  prctl(PR_TASK_PERF_EVENTS_DISABLE, 0, 0, 0, 0);
 
   double worst = 0;
   std::int64_t scaled = 0;

@@ -47,7 +47,7 @@ std::pair<LoopRuns, std::int64_t> with_interrupts(const Counter& counter, const 
   const Counter timer(attributes);
   const SampleBuffer buffer(timer);
   timer.enable();
-  const auto runs = counter.count_loop(work.run, 4 * work.sizes.back(), 1);
+  const auto runs = counter.count_loop(work.run, 2 * work.sizes.back(), 1);
   timer.disable();
   return {runs, std::ssize(buffer.samples()) / 2};  // The warm-up run took the other half.
 }
