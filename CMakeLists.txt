@@ -28,7 +28,7 @@ endif()
 
 # All used as headers alone, so a program that links the library needs nothing else.
 find_path(HWQUIRK_FMT_DIR fmt/format.h REQUIRED)
-find_path(HWQUIRK_JSON_DIR nlohmann/json.hpp REQUIRED)
+find_path(HWQUIRK_JSON_DIR rapidjson/document.h REQUIRED)
 find_path(HWQUIRK_TOML_DIR toml++/toml.h REQUIRED)
 
 # Settings for this project's own code, which do not reach its users.

@@ -14,7 +14,7 @@ inline constexpr int max_manifest_depth = 16;
 
 // These throw Error, naming the file and the cause.
 ManifestData load_manifest(const std::string& path);
-ManifestData parse_manifest(std::string_view text, std::string_view file_name);
+ManifestData parse_manifest(std::string text, std::string_view file_name);
 
 std::string to_json(const ManifestData& manifest);
 

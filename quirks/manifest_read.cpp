@@ -1,127 +1,54 @@
 #include <limits>
 
-#include <nlohmann/json.hpp>
+#include <rapidjson/error/en.h>
 
 #include "quirks/files.hpp"
+#include "quirks/json_cursor.hpp"
 #include "quirks/manifest_json.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
 namespace {
 
-using Json = nlohmann::json;
-
-// A place in the document, so that a wrong type can be named by its path.
-class Cursor {
+// The parser calls these in place of the base's, and stops when one returns false.
+class Document : public rapidjson::Document {
  public:
-  explicit Cursor(const Json& json, const Cursor* parent = nullptr, std::string_view key = {})
-      : json_(json), parent_(parent), key_(key) {}
-
-  [[noreturn]] void reject(std::string_view problem) const {
-    std::string path;
-    for (const Cursor* at = this; at->parent_ != nullptr; at = at->parent_) {
-      path = fmt::format("/{:.80}{}", at->key_, path);
-    }
-    fail("{} {}", path.empty() ? "the top level" : path, problem);
+  explicit Document(std::string text) : text_(std::move(text)) {
+    if (trim(text_).empty()) fail("the file is empty");
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    const std::size_t start = text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    rapidjson::InsituStringStream stream(text_.data() + start);
+    rapidjson::ParseResult result;
+    const auto parse = [&](rapidjson::Document& /*base*/) {
+      result = rapidjson::Reader().Parse<rapidjson::kParseInsituFlag>(stream, *this);
+      return !result.IsError();
+    };
+    Populate(parse);
+    if (!result.IsError()) return;
+    if (depth_ > max_manifest_depth)
+      fail("nested too deep: the limit is {} levels", max_manifest_depth);
+    const auto position = start + stream.Tell();
+    if (position >= text_.size()) fail("truncated: the JSON ends early, at byte {}", text_.size());
+    fail("not valid JSON at byte {}: {}", position, rapidjson::GetParseError_En(result.Code()));
   }
 
-  [[nodiscard]] std::string_view key() const { return key_; }
-  [[nodiscard]] bool has(std::string_view key) const { return object().contains(key); }
-  [[nodiscard]] bool flag(std::string_view key) const { return has(key) && (*this)[key].truth(); }
-
-  Cursor operator[](std::string_view key) const {
-    const auto found = object().find(key);
-    if (found == object().end()) reject(fmt::format("lacks \"{}\"", key));
-    return Cursor(found->second, this, key);
+  bool StartObject() {
+    return ++depth_ <= max_manifest_depth && rapidjson::Document::StartObject();
   }
-
-  template <class Visit>
-  void each_member(Visit visit) const {
-    for (const auto& [key, member] : object()) visit(Cursor(member, this, key));
+  bool StartArray() { return ++depth_ <= max_manifest_depth && rapidjson::Document::StartArray(); }
+  bool EndObject(rapidjson::SizeType count) {
+    --depth_;
+    return rapidjson::Document::EndObject(count);
   }
-  template <class Visit>
-  void each_element(Visit visit) const {
-    expect(json_.is_array(), "an array");
-    for (const auto& element : json_) visit(Cursor(element, this, "*"));
-  }
-
-  [[nodiscard]] bool truth() const {
-    expect(json_.is_boolean(), "true or false");
-    return json_.get<bool>();
-  }
-  [[nodiscard]] std::int64_t integer() const {
-    expect(json_.is_number_integer(), "an integer");
-    const auto number = json_.get<std::int64_t>();
-    if (json_.is_number_unsigned() && number < 0) reject("is too large for 64 bits");
-    return number;
-  }
-  [[nodiscard]] std::int64_t count(std::int64_t most) const {
-    if (integer() < 0 || integer() > most) reject(fmt::format("must be from 0 to {}", most));
-    return integer();
-  }
-  [[nodiscard]] const std::string& text() const {
-    expect(json_.is_string(), "a string");
-    return json_.get_ref<const std::string&>();
-  }
-  [[nodiscard]] std::vector<std::string> texts() const {
-    std::vector<std::string> list;
-    each_element([&](const Cursor& element) { list.push_back(element.text()); });
-    return list;
-  }
-  [[nodiscard]] Value value() const {
-    if (json_.is_boolean()) return truth();
-    if (json_.is_string()) return text();
-    expect(json_.is_number_integer(), "a bool, an integer or a string");
-    return integer();
-  }
-  template <class Enum>
-  [[nodiscard]] Enum choice() const {
-    if (const auto found = from_name<Enum>(text())) return *found;
-    reject(fmt::format("must be one of {}", fmt::join(names_of(Enum{}), ", ")));
+  bool EndArray(rapidjson::SizeType count) {
+    --depth_;
+    return rapidjson::Document::EndArray(count);
   }
 
  private:
-  void expect(bool holds, std::string_view type) const {
-    if (!holds) reject(fmt::format("has the wrong type: {}, not {}", json_.type_name(), type));
-  }
-  [[nodiscard]] const Json::object_t& object() const {
-    expect(json_.is_object(), "an object");
-    return json_.get_ref<const Json::object_t&>();
-  }
-
-  const Json& json_;
-  const Cursor* parent_;
-  std::string_view key_;
+  std::string text_;  // The document's strings point into it.
+  int depth_ = 0;
 };
-
-// Runs before the parser, which would build all of a hostile nest in memory.
-void refuse_deep_nesting(std::string_view text) {
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\\') ++i;
-    if (c == '"') quoted = !quoted;
-    if (quoted) continue;
-    if (c == ']' || c == '}') --depth;
-    if ((c == '[' || c == '{') && ++depth > max_manifest_depth) {
-      fail("nested too deep: the limit is {} levels", max_manifest_depth);
-    }
-  }
-}
-
-Json parse_json(std::string_view text) {
-  if (trim(text).empty()) fail("the file is empty");
-  refuse_deep_nesting(text);
-  try {
-    return Json::parse(text.begin(), text.end());
-  } catch (const Json::parse_error& error) {
-    if (error.byte > text.size()) fail("truncated: the JSON ends early, at byte {}", text.size());
-    fail("not valid JSON: {:.300}", error.what());
-  } catch (const Json::exception& error) {
-    fail("not valid JSON: {:.300}", error.what());
-  }
-}
 
 ApiSet read_apis(const Cursor& list) {
   ApiSet apis;
@@ -238,9 +165,9 @@ ManifestData read_manifest(const Cursor& root) {
 
 }  // namespace
 
-ManifestData parse_manifest(std::string_view text, std::string_view file_name) {
+ManifestData parse_manifest(std::string text, std::string_view file_name) {
   try {
-    return read_manifest(Cursor(parse_json(text)));
+    return read_manifest(Cursor(Document(std::move(text))));
   } catch (const Error& error) {
     fail("{}: {}", file_name, error.what());
   }
@@ -251,7 +178,7 @@ ManifestData load_manifest(const std::string& path) {
 }
 
 std::pair<FactId, FactRecord> fact_from_line(std::string_view line) {
-  const auto json = parse_json(line);
+  const Document json{std::string(line)};
   const Cursor root(json);
   return {FactId(root["id"].text()), read_fact(root)};
 }

@@ -1,116 +1,176 @@
-#include <nlohmann/json.hpp>
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/stringbuffer.h>
 
 #include "quirks/manifest_json.hpp"
+#include "quirks/text.hpp"
 
 namespace hwquirk {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-// Firmware and drivers hand out text that is not UTF-8.
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
-Json encode(const std::string& text) { return text; }
-
-Json encode(const Value& value) {
-  return std::visit([](const auto& held) { return Json(held); }, value.storage());
-}
-
-Json encode(const ApiSet& apis) {
-  auto list = Json::array();
-  for (const Api api : apis) list.push_back(name_of(api));
-  return list;
-}
-
-Json encode(const Declaration& declaration) {
-  Json json{{"type", name_of(declaration.type)}, {"merge", name_of(declaration.merge)}};
-  if (!declaration.axes.empty()) json["axes"] = declaration.axes;
-  if (declaration.noisy) json["noisy"] = true;
-  if (!declaration.toolchain.empty()) json["toolchain"] = declaration.toolchain;
-  json["check"] = declaration.check.text();
-  json["applies_to"] = encode(declaration.applies_to);
-  json["meaning"] = declaration.meaning;
-  return json;
-}
-
-Json encode(const QuirkText& quirk) {
-  return {{"summary", quirk.summary},
-          {"workaround", quirk.workaround},
-          {"severity", name_of(quirk.severity)},
-          {"applies_to", encode(quirk.applies_to)},
-          {"sources", quirk.sources},
-          {"rule", quirk.rule}};
-}
-
-Json encode(const FactRecord& record) {
-  auto json = Json::object();
-  if (record.value) {
-    json["value"] = encode(*record.value);
-    if (record.at_least) json["at_least"] = true;
-  } else {
-    json["unknown"] = record.unknown.reason;
-    if (record.unknown.transient) json["transient"] = true;
+template <class Writer>
+class Json {
+ public:
+  void put(bool truth) { writer_.Bool(truth); }
+  void put(std::int64_t number) { writer_.Int64(number); }
+  void put(std::string_view text) {
+    const auto valid = valid_utf8(text);  // Firmware and drivers hand out text that is not.
+    writer_.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
   }
-  for (const auto& [name, value] : record.evidence) json["evidence"][name] = encode(value);
-  return json;
+  void put(const std::string& text) { put(std::string_view(text)); }
+  void put(const FactId& id) { put(id.text()); }
+  void put(const Value& value) {
+    std::visit([this](const auto& held) { this->put(held); }, value.storage());
+  }
+  template <class Enum>
+  requires std::is_enum_v<Enum>
+  void put(Enum choice) { put(name_of(choice)); }
+
+  // A callable writes the members of an object.
+  template <std::invocable Members>
+  void put(const Members& members) {
+    writer_.StartObject();
+    members();
+    writer_.EndObject();
+  }
+  template <class Element>
+  void put(const std::map<std::string, Element>& map) {
+    put([&] {
+      for (const auto& [key, element] : map) member(key, element);
+    });
+  }
+  template <class Element>
+  void put(const std::vector<Element>& list) {
+    writer_.StartArray();
+    for (const auto& element : list) put(element);
+    writer_.EndArray();
+  }
+  void put(const ApiSet& apis) { put(std::vector(apis.begin(), apis.end())); }
+
+  template <class T>
+  void member(std::string_view key, const T& value) {
+    put(key);
+    put(value);
+  }
+  void flag(std::string_view key, bool set) {
+    if (set) member(key, true);
+  }
+  template <class T>
+  void member_unless_empty(std::string_view key, const T& value) {
+    if (!value.empty()) member(key, value);
+  }
+  void raw_member(std::string_view key, std::string_view json) {
+    put(key);
+    writer_.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+  }
+
+  Writer& writer() { return writer_; }
+  [[nodiscard]] std::string text() const { return {buffer_.GetString(), buffer_.GetSize()}; }
+
+ private:
+  rapidjson::StringBuffer buffer_;
+  Writer writer_{buffer_};
+};
+
+using Line = Json<rapidjson::Writer<rapidjson::StringBuffer>>;
+using Indented = Json<rapidjson::PrettyWriter<rapidjson::StringBuffer>>;
+
+void write(Line& json, const Declaration& declaration) {
+  json.member("type", declaration.type);
+  json.member("merge", declaration.merge);
+  json.member_unless_empty("axes", declaration.axes);
+  json.flag("noisy", declaration.noisy);
+  json.member_unless_empty("toolchain", declaration.toolchain);
+  json.member("check", declaration.check.text());
+  json.member("applies_to", declaration.applies_to);
+  json.member("meaning", declaration.meaning);
 }
 
-Json encode(const VerdictRecord& record) {
-  Json json{{"state", name_of(record.verdict.state)},
-            {"basis", name_of(record.verdict.basis)},
-            {"reason", record.verdict.reason},
-            {"facts", Json::array()}};
-  for (const auto& id : record.facts) json["facts"].push_back(id.text());
-  if (record.verdict.transient) json["transient"] = true;
-  if (record.contradicts_identity) json["contradicts_identity"] = true;
-  return json;
+void write(Line& json, const QuirkText& quirk) {
+  json.member("summary", quirk.summary);
+  json.member("workaround", quirk.workaround);
+  json.member("severity", quirk.severity);
+  json.member("applies_to", quirk.applies_to);
+  json.member("sources", quirk.sources);
+  json.member("rule", quirk.rule);
 }
 
-Json encode(const CheckRecord& record) {
-  Json json{{"outcome", name_of(record.outcome)},
-            {"duration_us", record.duration.count()},
-            {"measured_at", record.measured_at.time_since_epoch().count()},
-            {"unsettled_runs", record.unsettled_runs}};
-  if (!record.cause.empty()) json["cause"] = record.cause;
-  return json;
+void write(Line& json, const FactRecord& record) {
+  if (record.value) {
+    json.member("value", *record.value);
+    json.flag("at_least", record.at_least);
+  } else {
+    json.member("unknown", record.unknown.reason);
+    json.flag("transient", record.unknown.transient);
+  }
+  json.member_unless_empty("evidence", record.evidence);
 }
 
+void write(Line& json, const VerdictRecord& record) {
+  json.member("state", record.verdict.state);
+  json.member("basis", record.verdict.basis);
+  json.member("reason", record.verdict.reason);
+  json.member("facts", record.facts);
+  json.flag("transient", record.verdict.transient);
+  json.flag("contradicts_identity", record.contradicts_identity);
+}
+
+void write(Line& json, const CheckRecord& record) {
+  json.member("outcome", record.outcome);
+  json.member_unless_empty("cause", record.cause);
+  json.member("duration_us", std::int64_t{record.duration.count()});
+  json.member("measured_at", std::int64_t{record.measured_at.time_since_epoch().count()});
+  json.member("unsettled_runs", std::int64_t{record.unsettled_runs});
+}
+
+// One record to a line, which suits grep and diff.
 template <class Key, class Record>
-Json encode(const std::map<Key, Record>& records) {
-  auto json = Json::object();
-  for (const auto& [key, record] : records) json[fmt::format("{}", key)] = encode(record);
-  return json;
+void write(Indented& json, std::string_view name, const std::map<Key, Record>& records) {
+  json.member(name, [&] {
+    for (const auto& entry : records) {
+      Line line;
+      line.put([&] { write(line, entry.second); });
+      json.raw_member(fmt::format("{}", entry.first), line.text());
+    }
+  });
+}
+
+void write(Indented& json, const DeviceRecord& device) {
+  json.member("fingerprint", device.fingerprint);
+  write(json, "verdicts", device.verdicts);
+  write(json, "facts", device.facts);
+  write(json, "checks", device.checks);
 }
 
 }  // namespace
 
 std::string to_json(const ManifestData& manifest) {
-  auto devices = Json::object();
-  for (const auto& [id, device] : manifest.devices) {
-    devices[id.text()] = {{"fingerprint", encode(device.fingerprint)},
-                          {"verdicts", encode(device.verdicts)},
-                          {"facts", encode(device.facts)},
-                          {"checks", encode(device.checks)}};
-  }
   std::map<std::string, Declaration> declarations;
   for (const auto& entry : manifest.catalog.declarations()) declarations[entry.pattern] = entry;
-  const Json root{{"format", "hwquirk-manifest"},
-                  {"format_version", manifest_format_version},
-                  {"probe_version", manifest.probe_version},
-                  {"host", manifest.host},
-                  {"rules_digest", manifest.rules_digest},
-                  {"devices", std::move(devices)},
-                  {"quirks", encode(manifest.quirks)},
-                  {"declarations", encode(declarations)}};
-  return dump(root, 1) + '\n';
+  Indented json;
+  json.writer().SetIndent(' ', 1);
+  json.put([&] {
+    json.member("format", std::string_view("hwquirk-manifest"));
+    json.member("format_version", std::int64_t{manifest_format_version});
+    json.member("probe_version", manifest.probe_version);
+    json.member("host", manifest.host);
+    json.member("rules_digest", manifest.rules_digest);
+    json.member("devices", [&] {
+      for (const auto& device : manifest.devices)
+        json.member(device.first.text(), [&] { write(json, device.second); });
+    });
+    write(json, "quirks", manifest.quirks);
+    write(json, "declarations", declarations);
+  });
+  return json.text() + '\n';
 }
 
 std::string fact_to_line(const FactId& id, const FactRecord& record) {
-  auto json = encode(record);
-  json["id"] = id.text();
-  return dump(json, -1) + '\n';
+  Line json;
+  json.put([&] {
+    json.member("id", id);
+    write(json, record);
+  });
+  return json.text() + '\n';
 }
 
 }  // namespace hwquirk

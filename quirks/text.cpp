@@ -1,5 +1,8 @@
 #include "quirks/text.hpp"
 
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
+
 #include <algorithm>
 #include <charconv>
 #include <numeric>
@@ -60,6 +63,18 @@ std::string_view field_of(std::string_view lines, std::string_view key) {
     if (rest.starts_with(':')) return trim(rest.substr(1));
   }
   return {};
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    rapidjson::MemoryStream stream(text.data(), text.size());
+    unsigned character = 0;
+    const bool well_formed = rapidjson::UTF8<>::Decode(stream, &character);
+    valid += well_formed ? text.substr(0, stream.Tell()) : "\xef\xbf\xbd";
+    text.remove_prefix(well_formed ? stream.Tell() : 1);
+  }
+  return valid;
 }
 
 std::string digest(std::string_view bytes) {

@@ -30,6 +30,9 @@ std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
 // The value of the first "key: value" line, as in /proc/cpuinfo and /proc/PID/status.
 std::string_view field_of(std::string_view lines, std::string_view key);
 
+// Each byte that is not part of a well-formed character becomes U+FFFD.
+std::string valid_utf8(std::string_view text);
+
 // 16 hex digits that are the same on every platform and in every release.
 std::string digest(std::string_view bytes);
 

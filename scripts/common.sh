@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034
 probe_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libhwloc-dev libpfm4-dev
-  libtomlplusplus-dev nlohmann-json3-dev)
+  libtomlplusplus-dev rapidjson-dev)
 
 # Installs those of the packages that are missing. Only then does it need root or sudo.
 install_packages() {

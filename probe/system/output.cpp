@@ -108,7 +108,7 @@ void print_notice(std::string_view text) {
 
 std::string printable(std::string_view text) {
   std::string safe;
-  for (const char c : text) {
+  for (const char c : valid_utf8(text)) {
     const auto byte = static_cast<unsigned char>(c);
     const bool c1_control = byte >= 0x80 && byte < 0xa0 && safe.ends_with('\xc2');
     if (c1_control) safe.pop_back();

@@ -55,10 +55,10 @@ std::string cache_path(Api api, const Fingerprint& fingerprint) {
 
 std::optional<ManifestData> read_cache(Api api, const Fingerprint& fingerprint) {
   const auto path = cache_path(api, fingerprint);
-  const auto text = read_trusted(path);
+  auto text = read_trusted(path);
   if (!text) return std::nullopt;
   try {
-    auto manifest = parse_manifest(*text, path);
+    auto manifest = parse_manifest(*std::move(text), path);
     const auto device = manifest.devices.find({api});
     if (device == manifest.devices.end() || device->second.fingerprint != fingerprint) {
       return std::nullopt;

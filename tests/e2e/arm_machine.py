@@ -15,7 +15,11 @@ from harness import ROOT, cross_build, tool
 SYSROOT = ROOT / "build/sysroot-arm64"
 LIBRARIES = {
     Path("/usr/aarch64-linux-gnu/lib"): [
-        "ld-linux-aarch64.so.1", "libc.so.6", "libm.so.6", "libatomic.so.1", "libgomp.so.1",
+        "ld-linux-aarch64.so.1",
+        "libc.so.6",
+        "libm.so.6",
+        "libatomic.so.1",
+        "libgomp.so.1",
     ],
     SYSROOT / "usr/lib/aarch64-linux-gnu": ["libhwloc.so.15", "libudev.so.1", "libpfm.so.4"],
 }

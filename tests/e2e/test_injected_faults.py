@@ -114,7 +114,8 @@ def test_lost_updates_cannot_be_cleared_on_one_cpu():
 )
 def test_a_dying_check_costs_only_itself(fault, crash, hang, tmp_path):
     cpu = probe(
-        "--timeout", "1",
+        "--timeout",
+        "1",
         env=inject("clock", fault),
         cwd=tmp_path,
         under=["sh", "-c", 'ulimit -c "$(ulimit -Hc)"; exec "$@"', "sh"],

@@ -40,7 +40,7 @@ def explode_axes(data):
         (edited(explode_axes), "more than 20000 facts"),
         (set_fact("team.max_size", "many"), "team.max_size has the wrong type"),
         (set_fact("team.max_size", 1.5), "team.max_size/value has the wrong type"),
-        (set_fact("team.max_size", 2**63), "too large"),
+        (set_fact("team.max_size", 2**63), "64-bit integer"),
     ],
 )
 @pytest.mark.parametrize("command", [["has", "timer.coarse", "--manifest"], ["check"], ["report"]])

@@ -56,7 +56,9 @@ def test_the_emulated_machine_has_only_its_own_quirks(arm):
 
 
 def test_without_libpfm4_or_lse_and_with_user_reads_allowed():
-    cpu = arm_machine(cpu="cortex-a53,pmu=on", without=["libpfm.so.4"], sysctls=["perf_user_access=1"])
+    cpu = arm_machine(
+        cpu="cortex-a53,pmu=on", without=["libpfm.so.4"], sysctls=["perf_user_access=1"]
+    )
     assert (cpu["pmu.instructions_source"], cpu["pmu.instructions_code"]) == ("sysfs", 8)
     assert cpu["pmu.user_reads_work"]
     assert cpu.state("pmu.ll_sc_unrepeatable") == "present"
@@ -80,11 +82,22 @@ def test_denied_by_paranoid():
 @pytest.mark.parametrize("denial", ["1", "13", "38", "2", "22", "0", "kill", "trap"])
 def test_denied_by_seccomp_however_it_denies(denial, tmp_path):
     path = tmp_path / "m.json"
-    run("probe", "--device", "cpu", "--only", "pmu", "-o", path, under=[BUILD / "tests/deny_perf", denial])
+    run(
+        "probe",
+        "--device",
+        "cpu",
+        "--only",
+        "pmu",
+        "-o",
+        path,
+        under=[BUILD / "tests/deny_perf", denial],
+    )
     cpu = devices_in(path.read_text())["cpu"]
     assert cpu["pmu.state"] == "denied"
     assert {check["outcome"] for check in cpu.record["checks"].values()} == {"completed"}
-    assert "seccomp profile" in " ".join(run("explain", "pmu.unavailable", "--manifest", path).stdout.split())
+    assert "seccomp profile" in " ".join(
+        run("explain", "pmu.unavailable", "--manifest", path).stdout.split()
+    )
 
 
 @x86_only
