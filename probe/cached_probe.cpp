@@ -19,7 +19,7 @@
 namespace hwquirk {
 namespace {
 
-constexpr Nanos longest_wait_for_another_probe = 60s;
+constexpr Nanos longest_wait_for_another_probe = 120s;
 
 // The kernel drops the lock when its holder dies. Without one, the worst case is a second probe.
 Descriptor lock_entry(const std::string& path) {
@@ -49,15 +49,21 @@ void store(const std::string& path, const ManifestData& manifest) {
   }
 }
 
+using DueChecks = std::set<std::pair<DeviceId, CheckId>>;
+
 // Reads the entry's own declarations, which its fingerprint ties to this release's.
-std::set<CheckId> checks_due(const ManifestData& manifest, Api api) {
-  const auto& done = manifest.devices.at({api}).checks;
+DueChecks checks_due(const ManifestData& manifest, const Selector& selector) {
   const auto now = wall_clock_now();
-  std::set<CheckId> due;
-  for (const auto& declaration : manifest.catalog.declarations()) {
-    if (!declaration.applies_to.contains(api) || declaration.check == runner_check) continue;
-    const auto check = done.find(declaration.check);
-    if (check == done.end() || retry_is_due(check->second, now)) due.insert(declaration.check);
+  DueChecks due;
+  for (const auto& [id, device] : manifest.devices) {
+    if (!selector.selects(id)) continue;
+    for (const auto& declaration : manifest.catalog.declarations()) {
+      if (!declaration.applies_to.contains(id.api) || declaration.check == runner_check) continue;
+      const auto check = device.checks.find(declaration.check);
+      if (check == device.checks.end() || retry_is_due(check->second, now)) {
+        due.emplace(id, declaration.check);
+      }
+    }
   }
   return due;
 }
@@ -71,22 +77,22 @@ bool retry_is_due(const CheckRecord& check, Timestamp now) {
   return now < check.measured_at || now >= check.measured_at + pause;
 }
 
-ManifestData cached_or_probed(Api api) {
-  const auto fingerprint = cpu_fingerprint();
+ManifestData cached_or_probed(Api api, const Selector& selector) {
+  const auto fingerprint = fingerprint_of(api);
   auto cached = read_cache(api, fingerprint);
-  if (cached && checks_due(*cached, api).empty()) return *std::move(cached);
+  if (cached && checks_due(*cached, selector).empty()) return *std::move(cached);
 
   const auto path = cache_path(api, fingerprint);
   const auto lock = lock_entry(path);
   cached = read_cache(api, fingerprint);  // The lock's last holder may have filled it.
-  CheckFilter wanted = checks_in_areas({});
-  if (cached) {
-    const auto due = checks_due(*cached, api);
-    if (due.empty()) return *std::move(cached);
-    wanted = [due](const CheckId& id) { return due.contains(id); };
-  }
+  const auto due = cached ? checks_due(*cached, selector) : DueChecks{};
+  if (cached && due.empty()) return *std::move(cached);
   auto manifest = std::move(cached).value_or(ManifestData{});
-  measure(manifest, api, fingerprint, wanted, {});
+  const auto wanted = [&](DeviceId device, const CheckId& check) {
+    return due.contains({device, check}) ||
+           (selector.selects(device) && !manifest.devices.at(device).checks.contains(check));
+  };
+  measure(manifest, {api}, fingerprint, wanted, {});
   try {
     store(path, manifest);
   } catch (const Error& error) {
@@ -95,12 +101,13 @@ ManifestData cached_or_probed(Api api) {
   return manifest;
 }
 
-StoredProbe probe_into_cache(Api api, const CheckFilter& wanted, const ProbeOptions& options) {
-  const auto fingerprint = cpu_fingerprint();
-  const auto path = cache_path(api, fingerprint);
+StoredProbe probe_into_cache(const Subject& subject, const CheckFilter& wanted,
+                             const ProbeOptions& options) {
+  const auto fingerprint = fingerprint_of(subject.api, subject.target);
+  const auto path = cache_path(subject.api, fingerprint);
   const auto lock = lock_entry(path);
-  auto manifest = read_cache(api, fingerprint).value_or(ManifestData{});
-  measure(manifest, api, fingerprint, wanted, options);
+  auto manifest = read_cache(subject.api, fingerprint).value_or(ManifestData{});
+  measure(manifest, subject, fingerprint, wanted, options);
   store(path, manifest);
   return {std::move(manifest), path};
 }

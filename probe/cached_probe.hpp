@@ -9,9 +9,9 @@ namespace hwquirk {
 // with each such run, up to an hour.
 bool retry_is_due(const CheckRecord& check, Timestamp now);
 
-// The cached manifest of this machine and job. What it lacks is measured first. If the cache
+// The cached manifest of one API. What the selected devices lack is measured first. If the cache
 // cannot be written, that is said on standard error and the answers still come.
-ManifestData cached_or_probed(Api api);
+ManifestData cached_or_probed(Api api, const Selector& selector);
 
 struct StoredProbe {
   ManifestData manifest;
@@ -19,6 +19,7 @@ struct StoredProbe {
 };
 
 // Measures the wanted checks anew and keeps the rest of the entry. Throws Error if it cannot store.
-StoredProbe probe_into_cache(Api api, const CheckFilter& wanted, const ProbeOptions& options);
+StoredProbe probe_into_cache(const Subject& subject, const CheckFilter& wanted,
+                             const ProbeOptions& options);
 
 }  // namespace hwquirk

@@ -9,16 +9,20 @@
 
 namespace hwquirk {
 
-using CheckFilter = std::function<bool(const CheckId&)>;
+using CheckFilter = std::function<bool(DeviceId, const CheckId&)>;
 
-// In the order of their declarations.
-std::vector<CheckId> declared_checks(Api api);
+// On the selected devices, the checks of these areas and identity. No areas means all.
+// Throws Error on an unknown area.
+CheckFilter checks_in_areas(const Selector& selector, const std::vector<std::string>& areas);
 
-// The checks of these areas, and identity. No areas means all. Throws Error on an unknown area.
-CheckFilter checks_in_areas(const std::vector<std::string>& areas);
+struct Subject {
+  Api api = Api::cpu;
+  std::string target;  // If not empty, measure the API's compiler for this GPU, and no device.
+};
 
 // Runs the wanted checks on top of what the manifest already holds, and judges the result.
-void measure(ManifestData& manifest, Api api, const Fingerprint& fingerprint,
+// The manifest is of this one subject. Every device gets a record, if only an empty one.
+void measure(ManifestData& manifest, const Subject& subject, const Fingerprint& fingerprint,
              const CheckFilter& wanted, const ProbeOptions& options);
 
 }  // namespace hwquirk

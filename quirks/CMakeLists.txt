@@ -1,13 +1,14 @@
 add_library(
   hwquirk STATIC
-  catalog.cpp device.cpp fact.cpp files.cpp judge.cpp library.cpp manifest_read.cpp
+  catalog.cpp device.cpp fact.cpp files.cpp judge.cpp library.cpp manifest.cpp manifest_read.cpp
   manifest_write.cpp query.cpp rules.cpp text.cpp toml_table.cpp version.cpp)
 add_library(hwquirk::hwquirk ALIAS hwquirk)
 
 if(on_linux)
   target_sources(
     hwquirk PRIVATE linux/affinity.cpp linux/cache.cpp linux/cgroup.cpp linux/container.cpp
-                    linux/cpu_identity_${HWQUIRK_ARCH}.cpp linux/fingerprint.cpp)
+                    linux/cpu_identity_${HWQUIRK_ARCH}.cpp linux/fingerprint.cpp
+                    linux/gpu_drivers.cpp linux/stamps.cpp)
 else()
   target_sources(hwquirk PRIVATE no_cache.cpp)
 endif()

@@ -20,6 +20,6 @@ bool is_trusted(const struct stat& file);
 std::optional<ManifestData> read_cache(Api api, const Fingerprint& fingerprint);
 
 // On a miss, a manifest with no devices that says why.
-ManifestData cached_manifest_of_this_job();
+ManifestData cached_manifest_of_this_job(Api api);
 
 }  // namespace hwquirk

@@ -93,11 +93,12 @@ const Declaration* Catalog::find(const FactId& id) const {
   return found != index_.end() ? &declarations_[found->second] : nullptr;
 }
 
-std::vector<FactId> Catalog::facts_of(const CheckId& check, Api api) const {
+std::vector<FactId> Catalog::facts_of(const CheckId& check, std::optional<Api> api) const {
   std::vector<FactId> facts;
   for (const auto& [id, position] : index_) {
     const auto& declaration = declarations_[position];
-    if (declaration.check == check && declaration.applies_to.contains(api)) facts.push_back(id);
+    if (declaration.check == check && (!api || declaration.applies_to.contains(*api)))
+      facts.push_back(id);
   }
   return facts;
 }

@@ -36,7 +36,8 @@ class Catalog {
   void add(Declaration declaration);
 
   [[nodiscard]] const Declaration* find(const FactId& id) const;
-  [[nodiscard]] std::vector<FactId> facts_of(const CheckId& check, Api api) const;
+  [[nodiscard]] std::vector<FactId> facts_of(const CheckId& check,
+                                             std::optional<Api> api = {}) const;
   [[nodiscard]] std::vector<std::string_view> ids() const;
   [[nodiscard]] const std::vector<Declaration>& declarations() const { return declarations_; }
 

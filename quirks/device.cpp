@@ -4,6 +4,12 @@
 
 namespace hwquirk {
 
+std::string list_of(const ApiSet& apis) {
+  std::vector<std::string_view> names;
+  for (const Api api : apis) names.push_back(name_of(api));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 std::optional<DeviceId> DeviceId::parse(std::string_view text) {
   if (text == name_of(Api::cpu)) return DeviceId{};
   const auto digits = std::min(text.find_first_of("0123456789"), text.size());

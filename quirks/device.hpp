@@ -15,6 +15,11 @@ constexpr auto names_of(Api /*tag*/) { return words("cpu", "vulkan", "opencl", "
 
 using ApiSet = std::set<Api>;
 
+inline constexpr std::array all_apis{Api::cpu, Api::vulkan, Api::opencl, Api::hip, Api::cuda};
+
+// "hip, cuda".
+std::string list_of(const ApiSet& apis);
+
 // "cpu", or an API and an index: "vulkan0".
 struct DeviceId {
   Api api = Api::cpu;

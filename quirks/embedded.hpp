@@ -18,8 +18,10 @@ std::span<const File> quirks();
 std::string_view quirks_digest();
 
 // Only in the probe.
+std::span<const File> kernel_sources();
 std::span<const File> math_references();
 std::span<const File> pmu_events();
 std::span<const File> processors();
+std::span<const File> spirv_modules();
 
 }  // namespace hwquirk::embedded

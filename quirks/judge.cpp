@@ -55,11 +55,12 @@ void absorb(Finding& total, const Finding& part, bool part_prevails) {
   }
 }
 
-Finding evaluate(const std::vector<Block>& blocks, const Facts& facts) {
+Finding evaluate(const std::vector<Block>& blocks, const Facts& facts, Api api) {
   Finding any{Truth::no, {}};
   for (const auto& block : blocks) {
+    if (!block.applies_to.contains(api)) continue;
     Finding all{Truth::yes, {}};
-    for (const auto& condition : block) {
+    for (const auto& condition : block.conditions) {
       const Truth outcome = evaluate(condition, fact_in(facts, condition.fact));
       absorb(all, {outcome, {&condition}}, outcome < all.truth);
     }
@@ -94,11 +95,14 @@ VerdictRecord verdict_from(const Finding& finding, Basis basis, const Facts& fac
 
 }  // namespace
 
-VerdictRecord judge(const Quirk& quirk, const Facts& facts) {
-  const auto identity = evaluate(quirk.known, facts);
-  const auto measurement = evaluate(quirk.measured, facts);
+VerdictRecord judge(const Quirk& quirk, const Facts& facts, Api api) {
+  const auto identity = evaluate(quirk.known, facts, api);
+  const auto measurement = evaluate(quirk.measured, facts, api);
+  if (identity.because.empty() && measurement.because.empty()) {
+    return {{State::unknown, Basis::none, fmt::format("no rule covers {}", name_of(api))}};
+  }
   const bool identity_decides =
-      quirk.measured.empty() ||
+      measurement.because.empty() ||
       (measurement.truth == Truth::unknown && identity.truth == Truth::yes) ||
       (measurement.truth == Truth::no && quirk.rare && identity.truth != Truth::no);
   if (identity_decides) return verdict_from(identity, Basis::known, facts);
@@ -115,7 +119,7 @@ void judge(ManifestData& manifest, const Database& database) {
     device.verdicts.clear();
     for (const auto& [id, quirk] : database.quirks) {
       if (quirk.text.applies_to.contains(device_id.api)) {
-        device.verdicts.emplace(id, judge(quirk, device.facts));
+        device.verdicts.emplace(id, judge(quirk, device.facts, device_id.api));
       }
     }
   }

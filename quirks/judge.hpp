@@ -5,7 +5,7 @@
 
 namespace hwquirk {
 
-VerdictRecord judge(const Quirk& quirk, const Facts& facts);
+VerdictRecord judge(const Quirk& quirk, const Facts& facts, Api api = Api::cpu);
 
 // Replaces the manifest's quirk texts and all its verdicts.
 void judge(ManifestData& manifest, const Database& database);

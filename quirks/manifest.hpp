@@ -58,6 +58,12 @@ struct DeviceRecord {
   std::map<QuirkId, VerdictRecord> verdicts;
 };
 
+// An API that was probed and has no device.
+struct EmptyApi {
+  Fingerprint fingerprint;
+  std::string reason;
+};
+
 struct ManifestData {
   std::string probe_version;
   std::string host;
@@ -65,8 +71,12 @@ struct ManifestData {
   Catalog catalog;
   std::map<QuirkId, QuirkText> quirks;
   std::map<DeviceId, DeviceRecord> devices;
+  std::map<Api, EmptyApi> apis_without_devices;
 
   std::string missing_because;  // Not stored: set on the stand-in for a manifest that is not there.
 };
+
+// Adds the devices of another manifest of the same release and rules.
+void absorb(ManifestData& whole, ManifestData part);
 
 }  // namespace hwquirk

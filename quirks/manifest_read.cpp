@@ -112,10 +112,15 @@ CheckRecord read_check(const Cursor& at) {
           at.has("cause") ? at["cause"].text() : ""};
 }
 
+Fingerprint read_fingerprint(const Cursor& owner) {
+  Fingerprint print;
+  owner["fingerprint"].each_member(
+      [&](const Cursor& part) { print.emplace(part.key(), part.text()); });
+  return print;
+}
+
 DeviceRecord read_device(const Cursor& at, const ManifestData& manifest) {
-  DeviceRecord device;
-  at["fingerprint"].each_member(
-      [&](const Cursor& part) { device.fingerprint.emplace(part.key(), part.text()); });
+  DeviceRecord device{read_fingerprint(at)};
   at["checks"].each_member(
       [&](const Cursor& check) { device.checks.emplace(check.key(), read_check(check)); });
   at["facts"].each_member([&](const Cursor& fact) {
@@ -160,6 +165,13 @@ ManifestData read_manifest(const Cursor& root) {
     if (!id) entry.reject("is not a device name");
     manifest.devices.emplace(*id, read_device(entry, manifest));
   });
+  if (root.has("apis_without_devices")) {
+    root["apis_without_devices"].each_member([&](const Cursor& entry) {
+      const auto api = from_name<Api>(entry.key());
+      if (!api) entry.reject("is not an API");
+      manifest.apis_without_devices[*api] = {read_fingerprint(entry), entry["reason"].text()};
+    });
+  }
   return manifest;
 }
 

@@ -158,6 +158,14 @@ std::string to_json(const ManifestData& manifest) {
       for (const auto& device : manifest.devices)
         json.member(device.first.text(), [&] { write(json, device.second); });
     });
+    json.member("apis_without_devices", [&] {
+      for (const auto& api : manifest.apis_without_devices) {
+        json.member(name_of(api.first), [&] {
+          json.member("reason", api.second.reason);
+          json.member("fingerprint", api.second.fingerprint);
+        });
+      }
+    });
     write(json, "quirks", manifest.quirks);
     write(json, "declarations", declarations);
   });

@@ -3,7 +3,7 @@
 
 namespace hwquirk {
 
-ManifestData cached_manifest_of_this_job() {
+ManifestData cached_manifest_of_this_job(Api /*api*/) {
   ManifestData none;
   none.missing_because = "probing is Linux-only, and HWQUIRK_MANIFEST is not set";
   return none;

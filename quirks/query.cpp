@@ -8,13 +8,19 @@
 namespace hwquirk {
 namespace {
 
-bool is_software(SelectedDevice device) {
-  return fact_in(device->second.facts, "device.software").value == Value(true);
+// A driver that died before it said is neither.
+template <bool software>
+bool is_kind(SelectedDevice device) {
+  return fact_in(device->second.facts, "device.software").value == Value(software);
 }
 
 std::string no_device_reason(const ManifestData& manifest, const Selector& selector) {
   if (!manifest.missing_because.empty()) return manifest.missing_because;
-  return fmt::format("the manifest has no device that matches '{}'", selector.text());
+  auto reason = fmt::format("the manifest has no device that matches '{}'", selector.text());
+  for (const auto& [api, record] : manifest.apis_without_devices) {
+    if (selector.selects(api)) reason += fmt::format("; {}: {}", name_of(api), record.reason);
+  }
+  return reason;
 }
 
 // Present on any device outranks unknown on any, which outranks absent.
@@ -58,16 +64,14 @@ void reject_id(const ManifestData& manifest, std::string_view id, IdKind wanted)
 std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector,
                                            const ApiSet& applies_to, std::string_view id) {
   if (std::ranges::none_of(applies_to, [&](Api api) { return selector.selects(api); })) {
-    std::vector<std::string_view> names;
-    for (const Api api : applies_to) names.push_back(name_of(api));
-    fail("'{}' does not apply to {}, only to {}", id, selector.text(), fmt::join(names, ", "));
+    fail("'{}' does not apply to {}, only to {}", id, selector.text(), list_of(applies_to));
   }
   std::vector<SelectedDevice> devices;
   for (const auto& device : manifest.devices) {
     if (selector.selects(device.first)) devices.push_back(&device);
   }
-  if (selector.prefers_hardware() && !std::ranges::all_of(devices, is_software)) {
-    std::erase_if(devices, is_software);
+  if (selector.prefers_hardware() && std::ranges::any_of(devices, is_kind<false>)) {
+    std::erase_if(devices, is_kind<true>);
   }
   std::erase_if(devices, [&](SelectedDevice one) { return !applies_to.contains(one->first.api); });
   return devices;

@@ -28,13 +28,22 @@ Condition read_comparison(const TomlTable& tests, const std::string& key, FactId
   return {std::move(fact), type, *op, {tests.value(key, type)}};
 }
 
+void narrow(ApiSet& apis, const ApiSet& to) {
+  std::erase_if(apis, [&](Api api) { return !to.contains(api); });
+}
+
 std::vector<Block> read_blocks(const TomlTable& entry, std::string_view kind,
                                const Catalog& catalog) {
   std::vector<Block> blocks;
   for (const auto& table : entry.tables(kind)) {
-    auto& block = blocks.emplace_back();
+    auto& [block, apis] = blocks.emplace_back(Block{{}, entry.apis("applies_to")});
     for (const auto& fact : table.keys()) {
+      if (fact == "applies_to") {
+        narrow(apis, table.apis(fact));
+        continue;
+      }
       const auto type = type_of(table, fact, catalog);
+      narrow(apis, catalog.find(FactId(fact))->applies_to);
       if (!table.has_table(fact)) {
         block.push_back({FactId(fact), type, Operator::eq, {table.value(fact, type)}});
         continue;
@@ -46,6 +55,7 @@ std::vector<Block> read_blocks(const TomlTable& entry, std::string_view kind,
       }
     }
     if (block.empty()) entry.reject(kind, "has an empty block, which would match everything");
+    if (apis.empty()) entry.reject(kind, "has a block whose facts no device in applies_to has");
   }
   return blocks;
 }
@@ -61,13 +71,15 @@ std::optional<Facts> read_example(const TomlTable& entry, std::string_view key,
   return facts;
 }
 
-std::string rule_text(const Quirk& quirk) {
+std::string rule_text(const Quirk& quirk, const ApiSet& quirk_apis) {
   std::vector<std::string> alternatives;
   const auto add = [&](std::string_view label, const std::vector<Block>& blocks) {
     for (const auto& block : blocks) {
       std::vector<std::string> tests;
-      for (const auto& test : block) tests.push_back(test.fact.text() + ' ' + test.test_text());
-      alternatives.push_back(fmt::format("{}: {}", label, fmt::join(tests, " and ")));
+      for (const auto& test : block.conditions)
+        tests.push_back(test.fact.text() + ' ' + test.test_text());
+      const auto only = block.applies_to == quirk_apis ? "" : " on " + list_of(block.applies_to);
+      alternatives.push_back(fmt::format("{}{}: {}", label, only, fmt::join(tests, " and ")));
     }
   };
   add("measured", quirk.measured);
@@ -87,9 +99,12 @@ Quirk read_quirk(const TomlTable& entry, const Catalog& catalog) {
   }
   quirk.matching_example = read_example(entry, "matching_example", catalog);
   quirk.clean_example = read_example(entry, "clean_example", catalog);
-  quirk.text = {
-      entry.text("summary"),    entry.text("workaround"), entry.choice<Severity>("severity"),
-      entry.apis("applies_to"), entry.texts("sources"),   rule_text(quirk)};
+  quirk.text = {entry.text("summary"),
+                entry.text("workaround"),
+                entry.choice<Severity>("severity"),
+                entry.apis("applies_to"),
+                entry.texts("sources"),
+                rule_text(quirk, entry.apis("applies_to"))};
   return quirk;
 }
 

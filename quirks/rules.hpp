@@ -25,7 +25,10 @@ struct Condition {
 };
 
 // Matches when every condition does.
-using Block = std::vector<Condition>;
+struct Block {
+  std::vector<Condition> conditions;
+  ApiSet applies_to;  // Those that have all of its facts, unless it names fewer.
+};
 
 struct Quirk {
   QuirkText text;

@@ -95,10 +95,12 @@ bool TomlTable::flag(std::string_view key) const {
 ApiSet TomlTable::apis(std::string_view key) const {
   ApiSet found;
   for (const auto& name : texts(key)) {
-    if (name == "all") return {Api::cpu, Api::vulkan, Api::opencl, Api::hip, Api::cuda};
-    const auto api = from_name<Api>(name);
-    if (!api) reject(key, fmt::format("may list all, {}", fmt::join(names_of(Api{}), ", ")));
-    found.insert(*api);
+    if (name != "all" && name != "gpu" && !from_name<Api>(name)) {
+      reject(key, fmt::format("may list all, gpu, {}", fmt::join(names_of(Api{}), ", ")));
+    }
+    for (const Api api : all_apis) {
+      if (Selector(name).selects(api)) found.insert(api);
+    }
   }
   return found;
 }

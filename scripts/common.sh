@@ -2,8 +2,8 @@
 # Sourced by the other scripts, from the top of the checkout.
 
 # shellcheck disable=SC2034
-probe_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libhwloc-dev libpfm4-dev
-  libtomlplusplus-dev rapidjson-dev)
+probe_packages=(g++ cmake ninja-build glslang-tools libcli11-dev libfmt-dev libhwloc-dev libpfm4-dev
+  libtomlplusplus-dev libvulkan-dev opencl-c-headers rapidjson-dev)
 
 # Installs those of the packages that are missing. Only then does it need root or sudo.
 install_packages() {

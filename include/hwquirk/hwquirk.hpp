@@ -98,7 +98,7 @@ class Manifest {
   // chosen once per process. With neither, found() is false and every answer is unknown.
   [[nodiscard]] static Manifest current();
 
-  [[nodiscard]] bool found() const;
+  [[nodiscard]] bool found(std::string_view device = "cpu") const;
 
   // `device` is a device (vulkan0), an API (hip), "gpu" or "all".
   [[nodiscard]] Verdict has(std::string_view quirk, std::string_view device = "cpu") const;
@@ -120,7 +120,7 @@ class Manifest {
   template <class T>
   void read_as(std::string_view fact, std::string_view device, Fact<T>& answer) const;
 
-  std::shared_ptr<const ManifestData> data_;
+  std::shared_ptr<const ManifestData> data_;  // Null stands for the cache.
 };
 
 }  // namespace hwquirk

@@ -1,6 +1,7 @@
 #include "probe/cli/commands.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "probe/cached_probe.hpp"
 #include "probe/report/text.hpp"
@@ -17,7 +18,11 @@ namespace {
 ManifestData manifest_for(std::string named, const Selector& selector) {
   if (named.empty()) named = environment("HWQUIRK_MANIFEST");
   if (!named.empty()) return load_manifest(named);
-  return selector.selects(Api::cpu) ? cached_or_probed(Api::cpu) : ManifestData{};
+  ManifestData whole;
+  for (const Api api : all_apis) {
+    if (selector.selects(api)) absorb(whole, cached_or_probed(api, selector));
+  }
+  return whole;
 }
 
 Exit unknown_because(std::string_view id, std::string_view reason) {
@@ -26,7 +31,9 @@ Exit unknown_because(std::string_view id, std::string_view reason) {
 }
 
 // A part that belongs to an area counts only if the manifest covers that area.
-std::string changes(const DeviceId& id, const DeviceRecord& then, const Fingerprint& now) {
+std::string changes(std::string_view label, Api api, const DeviceRecord& then) {
+  const auto target = then.fingerprint.find("target");
+  const auto now = fingerprint_of(api, target == then.fingerprint.end() ? "" : target->second);
   std::map<std::string, std::pair<std::string, std::string>> parts;
   for (const auto& [name, value] : then.fingerprint) parts[name].first = value;
   for (const auto& [name, value] : now) parts[name].second = value;
@@ -38,28 +45,56 @@ std::string changes(const DeviceId& id, const DeviceRecord& then, const Fingerpr
           return check.first.area() == part.area();
         });
     if (!covered || values.first == values.second) continue;
-    lines += printable(fmt::format("{}: {} changed from '{}' to '{}'", id.text(), name,
-                                   values.first, values.second)) +
+    lines += printable(fmt::format("{}: {} changed from '{}' to '{}'", label, name, values.first,
+                                   values.second)) +
              '\n';
   }
   return lines;
 }
 
+void redact(ManifestData& manifest) {
+  manifest.host = "redacted";
+  for (auto& entry : manifest.devices) {
+    const auto uuid = entry.second.facts.find("device.uuid");
+    if (uuid != entry.second.facts.end()) uuid->second = unmeasured(lasting("redacted"));
+  }
+}
+
+StoredProbe probe(const ProbeRequest& request, const Selector& selector) {
+  const auto wanted = checks_in_areas(selector, request.areas);
+  StoredProbe whole{{}, request.output};
+  for (const Api api : all_apis) {
+    if (!selector.selects(api)) continue;
+    const Subject subject{api, request.target};
+    StoredProbe part;
+    if (request.output.empty()) {
+      part = probe_into_cache(subject, wanted, request.options);
+      // Each API has an entry of its own.
+      whole.path = whole.path.empty()
+                       ? part.path
+                       : std::filesystem::path(part.path).parent_path().string() + '/';
+    } else {
+      measure(part.manifest, subject, fingerprint_of(api, request.target), wanted, request.options);
+    }
+    absorb(whole.manifest, std::move(part.manifest));
+  }
+  auto& devices = whole.manifest.devices;
+  std::erase_if(devices, [&](const auto& device) { return !selector.selects(device.first); });
+  if (devices.empty() && whole.manifest.apis_without_devices.empty()) {
+    fail("there is no device {}: `hwquirk probe --only identity` lists them", selector.text());
+  }
+  return whole;
+}
+
 }  // namespace
 
 Exit probe_command(const ProbeRequest& request) {
-  if (!Selector(request.device).selects(Api::cpu)) {
-    fail("cannot probe '{}': this release measures only the CPU", request.device);
+  if (!request.target.empty() && request.device != "hip" && request.device != "cuda") {
+    fail("--target needs --device hip or --device cuda");
   }
-  const auto wanted = checks_in_areas(request.areas);
-  StoredProbe probed{{}, request.output};
-  if (request.output.empty()) {
-    probed = probe_into_cache(Api::cpu, wanted, request.options);
-  } else {
-    measure(probed.manifest, Api::cpu, cpu_fingerprint(), wanted, request.options);
-    if (request.redact) probed.manifest.host = "redacted";
-    write_output(request.output, to_json(probed.manifest));
-  }
+  auto probed = probe(request, Selector(request.device));
+  if (request.redact) redact(probed.manifest);
+  if (!request.output.empty()) write_output(request.output, to_json(probed.manifest));
   if (probed.path != "-" && probed.path != "/dev/stdout") {
     // The manifest is written, so the probe has succeeded even if nobody is reading.
     write_all(STDOUT_FILENO, summary_text(probed.manifest, probed.path));
@@ -95,11 +130,13 @@ Exit explain_command(const QueryRequest& request) {
 
 Exit check_command(const std::string& file) {
   const auto manifest = load_manifest(file);
-  if (manifest.devices.empty()) fail("{}: the manifest has no devices", file);
+  if (manifest.devices.empty() && manifest.apis_without_devices.empty()) {
+    fail("{}: the manifest has no devices", file);
+  }
   std::string lines;
-  for (const auto& [id, device] : manifest.devices) {
-    if (id.api != Api::cpu) fail("{}: this release cannot check {}", file, id.text());
-    lines += changes(id, device, cpu_fingerprint());
+  for (const auto& [id, device] : manifest.devices) lines += changes(id.text(), id.api, device);
+  for (const auto& [api, empty] : manifest.apis_without_devices) {
+    lines += changes(name_of(api), api, {empty.fingerprint});
   }
   print(lines.empty() ? printable(file) + " still describes this machine and job\n" : lines);
   return lines.empty() ? Exit::yes : Exit::no;

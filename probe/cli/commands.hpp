@@ -14,6 +14,7 @@ enum class Exit { yes = 0, no = 1, error = 2, unknown = 3 };
 struct ProbeRequest {
   std::string output;
   std::string device = "all";
+  std::string target;
   std::vector<std::string> areas;
   ProbeOptions options;
   bool redact = false;

@@ -58,6 +58,13 @@ class CommandLine {
         ->type_name("FILE")
         ->check(refuse_empty);
     command->add_option("--device", probe_.device, selector_help)->capture_default_str();
+    command
+        ->add_option(
+            "--target", probe_.target,
+            "Measure the HIP or CUDA compiler for this GPU (gfx90a, sm_90), which need not be here")
+        ->type_name("ARCH")
+        ->check(CLI::Validator(
+            [](const std::string& name) { return name.empty() ? "the name is empty" : ""; }, ""));
     command->add_option("--only", probe_.areas, "Measure only these areas, and identity")
         ->type_name("AREA")
         ->delimiter(',');
@@ -71,8 +78,9 @@ class CommandLine {
         ->type_name("SECONDS");
     command->add_flag("--thorough", probe_.options.thorough, "Gather ten times the evidence");
     command->add_flag("--hazardous", probe_.options.hazardous,
-                      "Also run what can disturb other jobs, such as split locks");
-    command->add_flag("--redact", probe_.redact, "Leave the host name out of FILE")
+                      "Also run what can disturb other jobs, such as split locks and atomics known "
+                      "to hang a GPU");
+    command->add_flag("--redact", probe_.redact, "Leave the host name and UUIDs out of FILE")
         ->needs("--output");
   }
 

@@ -58,6 +58,12 @@ std::string device_heading(const DeviceId& id, const DeviceRecord& device) {
   return fmt::format("{}: {}", id.text(), fmt::join(parts, ", "));
 }
 
+void add_apis_without_devices(Page& page, const ManifestData& manifest, const Selector& selector) {
+  for (const auto& [api, empty] : manifest.apis_without_devices) {
+    if (selector.selects(api)) page.add(fmt::format("No {} device: ", name_of(api)), empty.reason);
+  }
+}
+
 void add_fact(Page& page, std::string_view indent, const FactId& id, const FactRecord& fact) {
   auto text = fact.text();
   if (text.empty()) text = "(empty)";

@@ -59,6 +59,8 @@ std::string report_text(const ManifestData& manifest, const Selector& selector) 
                          manifest.probe_version));
     add_device(page, manifest, device);
   }
+  if (page.lines() != 0 && !manifest.apis_without_devices.empty()) page.add_blank();
+  add_apis_without_devices(page, manifest, selector);
   if (page.lines() == 0) page.add(fmt::format("No device matches '{}'.", selector.text()));
   return page.text();
 }

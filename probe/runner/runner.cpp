@@ -1,90 +1,21 @@
 #include "probe/runner/runner.hpp"
 
-#include <sys/wait.h>
-
 #include <algorithm>
-#include <system_error>
 
-#include "probe/runner/child.hpp"
 #include "probe/runner/progress.hpp"
-#include "probe/system/output.hpp"
-#include "probe/system/scheduling.hpp"
-#include "probe/system/trap.hpp"
-#include "quirks/manifest_json.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
 namespace {
 
-// The child sends each fact as a line, and an empty line after each check. A fact with no id
-// gives the reason for all that the check leaves out.
-const FactId everything_else;
-
-// Healthy checks can outlast a shorter deadline, so missing it is no sign of a hang.
-constexpr Nanos shortest_telling_timeout = 1s;
-
-struct Attempt {
-  Outcome outcome = Outcome::completed;
-  Facts facts;
-  Unknown cause;  // Of an outcome other than completed.
-};
-
-void run_job(const Job& job, const ProbeOptions& options, const Facts& earlier,
-             const Reporter::Sink& sink) {
-  try {
-    job.run(Reporter(options, earlier, sink));
-  } catch (const CannotMeasure& stop) {
-    sink(everything_else, unmeasured(stop.why));
-  } catch (const std::bad_alloc&) {
-    sink(everything_else, unmeasured(transient("the check ran out of memory")));
-  } catch (const std::exception& error) {
-    sink(everything_else, unmeasured(transient(fmt::format("the check failed: {}", error.what()))));
-  }
-}
-
-void serve(std::span<const Job> jobs, const ProbeOptions& options, Facts& earlier, int pipe) {
-  for (const auto& job : jobs) {
-    run_job(job, options, earlier, [&](const FactId& id, const FactRecord& fact) {
-      write_all(pipe, fact_to_line(id, fact));
-      earlier[id] = fact;
-    });
-    write_all(pipe, "\n");
-  }
-}
-
-void explain_death(Attempt& attempt, const CheckId& check, int status) {
-  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  // These come from outside: the out-of-memory killer, a user, a CPU time limit.
-  if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGXCPU) {
-    attempt.outcome = Outcome::interrupted;
-    attempt.cause = transient(fmt::format("check {} was killed by {}", check, signal_name(signal)));
-  } else if (signal == SIGSYS) {
-    attempt.facts[everything_else] =
-        unmeasured(lasting(fmt::format("a seccomp filter killed check {}", check)));
-  } else {
-    attempt.outcome = Outcome::crashed;
-    attempt.cause = lasting(
-        signal != 0 ? fmt::format("check {} died of {}", check, signal_name(signal))
-                    : fmt::format("check {} exited with status {}", check, WEXITSTATUS(status)));
-  }
-}
-
-void explain_timeout(Attempt& attempt, const CheckId& check, Nanos timeout,
-                     const ProcessUsage& before, const ProcessUsage& after) {
-  const bool starved = after.on_cpu - before.on_cpu < timeout / 3 &&
-                       (after.wants_cpu || after.queued - before.queued > timeout / 4);
-  attempt.outcome =
-      starved || timeout < shortest_telling_timeout ? Outcome::interrupted : Outcome::hung;
-  attempt.cause = transient(fmt::format("check {} did not finish in {:g} s{}", check,
-                                        std::chrono::duration<double>(timeout).count(),
-                                        starved ? ", and was short of CPU time" : ""));
-}
+constexpr int most_deaths_in_a_check = 24;
+constexpr int most_device_losses = 6;  // Each can reset a GPU that others are using.
 
 class Runner {
  public:
   Runner(const RunPlan& plan, const Catalog& catalog, const ProbeOptions& options,
          DeviceRecord& record)
-      : plan_(plan), catalog_(catalog), options_(options), record_(record) {}
+      : plan_(plan), catalog_(catalog), record_(record), worker_(catalog, options, record.facts) {}
 
   void run() {
     for (std::size_t index = 0; index < plan_.jobs.size(); ++index) {
@@ -92,69 +23,75 @@ class Runner {
       show_progress(
           fmt::format("{} [{}/{}] {}", plan_.device.text(), index + 1, plan_.jobs.size(), check));
       const auto start = kernel_now();
-      auto attempt = attempt_job(index);
-      if (attempt.outcome == Outcome::hung) attempt = attempt_job(index);  // Once proves nothing.
-      store(check, std::move(attempt), kernel_now() - start);
+      auto result = given_up_ ? Attempt{Outcome::interrupted, *given_up_} : settle(index);
+      store(check, std::move(result), kernel_now() - start);
     }
-    child_.reset();
     clear_progress();
     summarise(Outcome::crashed, "driver.crashed_checks");
     summarise(Outcome::hung, "driver.hung_checks");
   }
 
  private:
-  Attempt attempt_job(std::size_t index) {
-    const auto& job = plan_.jobs[index];
+  Attempt attempt(std::size_t index, Steps& steps) {
     const bool shared = plan_.isolation == Isolation::shared_process;
-    ProcessUsage before;
-    try {
-      if (child_) {
-        before = usage_of(child_->pid());
-      } else {
-        const auto jobs = plan_.jobs.subspan(index, shared ? std::dynamic_extent : 1);
-        child_.emplace([&](int pipe) { serve(jobs, options_, record_.facts, pipe); });
-      }
-    } catch (const std::system_error& error) {
-      return attempt_without_child(job, error);
+    auto result =
+        plan_.failed_start
+            ? *plan_.failed_start
+            : worker_.attempt(plan_.jobs.subspan(index, shared ? std::dynamic_extent : 1), steps);
+    const auto declared = catalog_.facts_of(plan_.jobs[index].id, plan_.device.api);
+    if (!shared &&
+        std::ranges::all_of(declared, [&](const auto& id) { return result.facts.contains(id); })) {
+      return {.facts =
+                  std::move(result.facts)};  // It reported its own end, as the OpenMP check does.
     }
-    Attempt attempt;
-    const auto deadline = kernel_now() + options_.timeout;
-    auto line = child_->read_line(deadline);
-    for (; line && !line->empty(); line = child_->read_line(deadline)) {
-      auto [id, fact] = fact_from_line(*line);
-      attempt.facts[id] = std::move(fact);
+    if (result.death == Death::process && !plan_.excuse_for_death.empty()) {
+      result.outcome = Outcome::interrupted;
+      result.cause =
+          transient(fmt::format("{}, perhaps of {}", result.cause.reason, plan_.excuse_for_death));
     }
-    if (!line && !has_every_fact(job.id, attempt)) {
-      if (child_->ended()) {
-        explain_death(attempt, job.id, child_->stop());
-      } else {
-        explain_timeout(attempt, job.id, options_.timeout, before, usage_of(child_->pid()));
-      }
-    }
-    if (!line || !shared) child_.reset();
-    return attempt;
+    return result;
   }
 
-  Attempt attempt_without_child(const Job& job, const std::system_error& error) {
-    Attempt attempt;
-    if (job.harmless_to_caller) {
-      run_job(job, options_, record_.facts,
-              [&](const FactId& id, const FactRecord& fact) { attempt.facts[id] = fact; });
-    } else {
-      attempt.outcome = Outcome::interrupted;
-      attempt.cause = transient(fmt::format("a process cannot start: {}", error.what()));
+  // Runs a check again after each step that kills it, and after a first timeout.
+  Attempt settle(std::size_t index) {
+    const bool shared = plan_.isolation == Isolation::shared_process;
+    if (!shared) missed_deadlines_ = 0;
+    Steps steps;
+    Facts facts;
+    std::optional<Unknown> first_death;
+    Attempt last;
+    for (int deaths = 0, timeouts = 0;;) {
+      last = attempt(index, steps);
+      for (const auto& [id, fact] : last.facts) facts[id] = fact;
+      bool again = false;
+      bool hopeless = shared && !last.prepared;
+      if (last.outcome == Outcome::hung) {
+        ++timeouts;
+        again = ++missed_deadlines_ == 1 && !plan_.failed_start;  // Once proves nothing.
+        // A hang that only one check shows spares the others.
+        hopeless = shared && !again && (hopeless || timeouts == 1);
+      } else if (last.outcome == Outcome::crashed) {
+        if (!first_death) first_death = last.cause;
+        hopeless |= last.death == Death::device && ++device_losses_ >= most_device_losses;
+        again = !hopeless && !last.open_step.empty() && ++deaths < most_deaths_in_a_check;
+        steps[last.open_step] = {unmeasured(last.cause), last.death};
+      }
+      if (hopeless && last.outcome != Outcome::completed) {
+        given_up_ = {"the device was given up: " + last.cause.reason, last.cause.transient};
+      }
+      if (!again) break;
     }
-    return attempt;
-  }
-
-  [[nodiscard]] bool has_every_fact(const CheckId& check, const Attempt& attempt) const {
-    return std::ranges::all_of(catalog_.facts_of(check, plan_.device.api),
-                               [&](const FactId& id) { return attempt.facts.contains(id); });
+    last.facts = std::move(facts);
+    if (last.rest.reason.empty()) last.rest = last.cause;
+    if (first_death && last.outcome != Outcome::hung) {
+      last.outcome = Outcome::crashed;
+      last.cause = *first_death;
+    }
+    return last;
   }
 
   void store(const CheckId& check, Attempt attempt, Nanos duration) {
-    auto rest = unmeasured(attempt.cause);
-    if (auto given = attempt.facts.extract(everything_else)) rest = std::move(given.mapped());
+    const auto rest = unmeasured(attempt.rest.reason.empty() ? attempt.cause : attempt.rest);
     bool unsettled = attempt.cause.transient;
     for (const auto& id : catalog_.facts_of(check, plan_.device.api)) {
       auto given = attempt.facts.extract(id);
@@ -168,8 +105,12 @@ class Runner {
       }
       unsettled |= !fact.value && fact.unknown.transient;
     }
-    if (!attempt.facts.empty()) {
-      fail("check {} reported {}, which it does not declare", check, attempt.facts.begin()->first);
+    // A check that several APIs share may report what only some of them declare.
+    for (const auto& entry : attempt.facts) {
+      const auto* declaration = catalog_.find(entry.first);
+      if (declaration == nullptr || declaration->check != check) {
+        fail("check {} reported {}, which it does not declare", check, entry.first);
+      }
     }
     auto& entry = record_.checks[check];
     entry = {attempt.outcome, std::chrono::ceil<std::chrono::microseconds>(duration),
@@ -186,7 +127,7 @@ class Runner {
         doubt = lasting("the probe ran only some of the checks");
     }
     for (const auto& [check, entry] : record_.checks) {
-      if (entry.outcome == Outcome::interrupted) doubt = transient(entry.cause);
+      if (entry.outcome == Outcome::interrupted) doubt = {entry.cause, entry.unsettled_runs != 0};
       if (entry.outcome != outcome) continue;
       names.emplace_back(check.text());
       causes.emplace(check.text(), entry.cause);
@@ -198,9 +139,11 @@ class Runner {
 
   const RunPlan& plan_;
   const Catalog& catalog_;
-  const ProbeOptions& options_;
   DeviceRecord& record_;
-  std::optional<Child> child_;
+  Worker worker_;
+  int missed_deadlines_ = 0;
+  int device_losses_ = 0;
+  std::optional<Unknown> given_up_;
 };
 
 }  // namespace

@@ -1,23 +1,12 @@
-// Runs one device's checks in forked children, under deadlines, and records what came of each.
+// Runs one device's checks, decides what a death or a timeout means, and records the results.
 #pragma once
 
-#include <functional>
-#include <span>
-
-#include "probe/runner/reporter.hpp"
-#include "quirks/manifest.hpp"
+#include "probe/runner/attempt.hpp"
 
 namespace hwquirk {
 
 // The id under which data/facts declares what the runner itself observes.
 inline constexpr const char* runner_check = "driver.runner";
-
-struct Job {
-  CheckId id;
-  std::function<void(const Reporter&)> run;
-  // If the job has no process id to spare for a child, it may run in the caller.
-  bool harmless_to_caller = false;
-};
 
 enum class Isolation {
   process_per_check,
@@ -28,6 +17,10 @@ struct RunPlan {
   DeviceId device;
   std::span<const Job> jobs;
   Isolation isolation = Isolation::process_per_check;
+  // A limit of the job that can kill a healthy driver. While there is one, a death proves nothing.
+  std::string excuse_for_death;
+  // What came of loading the driver, if that failed. It stands for the first job, and none runs.
+  std::optional<Attempt> failed_start;
 };
 
 // Afterwards the record has every fact that the catalog declares for these checks.

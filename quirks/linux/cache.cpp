@@ -60,7 +60,10 @@ std::optional<ManifestData> read_cache(Api api, const Fingerprint& fingerprint) 
   try {
     auto manifest = parse_manifest(*std::move(text), path);
     const auto device = manifest.devices.find({api});
-    if (device == manifest.devices.end() || device->second.fingerprint != fingerprint) {
+    const auto empty = manifest.apis_without_devices.find(api);
+    if ((device == manifest.devices.end() || device->second.fingerprint != fingerprint) &&
+        (empty == manifest.apis_without_devices.end() ||
+         empty->second.fingerprint != fingerprint)) {
       return std::nullopt;
     }
     if (manifest.rules_digest != embedded::quirks_digest()) judge(manifest, builtin_database());
@@ -70,10 +73,12 @@ std::optional<ManifestData> read_cache(Api api, const Fingerprint& fingerprint) 
   }
 }
 
-ManifestData cached_manifest_of_this_job() {
-  if (auto cached = read_cache(Api::cpu, cpu_fingerprint())) return *std::move(cached);
+ManifestData cached_manifest_of_this_job(Api api) {
+  if (auto cached = read_cache(api, fingerprint_of(api))) return *std::move(cached);
   ManifestData none;
-  none.missing_because = "no manifest is cached for this machine and job: run `hwquirk probe`";
+  none.missing_because =
+      fmt::format("no manifest is cached for this machine and job: run `hwquirk probe --device {}`",
+                  name_of(api));
   return none;
 }
 

@@ -2,71 +2,21 @@
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
+
 #include <sys/utsname.h>
 #include <unistd.h>
-
-#include <algorithm>
-#include <cstring>
 
 #include "quirks/embedded.hpp"
 #include "quirks/files.hpp"
 #include "quirks/linux/cgroup.hpp"
 #include "quirks/linux/container.hpp"
 #include "quirks/linux/cpu_identity.hpp"
+#include "quirks/linux/gpu_drivers.hpp"
+#include "quirks/linux/stamps.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
 namespace {
-
-// Paths and variables may hold user names or secrets, so only their digest is kept.
-std::string concealed(std::string_view text) { return text.empty() ? "none" : digest(text); }
-
-// Packages keep a file's size and time, so equal installs on two machines agree.
-std::string file_stamp(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return {};
-  return fmt::format("{} {}.{};", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
-
-// Every copy that the loader could pick, found without loading one.
-class LibraryFinder {
- public:
-  [[nodiscard]] std::string stamps(std::string_view name) const {
-    if (name.find('/') != std::string_view::npos) return file_stamp(std::string(name));
-    std::string found;
-    for (const auto folder : folders_) found += file_stamp(fmt::format("{}/{}", folder, name));
-    // The loader's cache holds each full path as a C string.
-    const auto ending = fmt::format("/{}{}", name, '\0');
-    for (auto at = find(ending, 0); at != std::string::npos; at = find(ending, at + 1)) {
-      found += file_stamp(cache_.c_str() + cache_.rfind('\0', at) + 1);
-    }
-    return found;
-  }
-
- private:
-  [[nodiscard]] std::size_t find(const std::string& text, std::size_t from) const {
-    const auto* at = static_cast<const char*>(
-        memmem(cache_.data() + from, cache_.size() - from, text.data(), text.size()));
-    return at != nullptr ? static_cast<std::size_t>(at - cache_.data()) : std::string::npos;
-  }
-
-  std::vector<std::string_view> folders_ = split(environment("LD_LIBRARY_PATH"), ":;");
-  std::string cache_ = read_system_file("/etc/ld.so.cache") + '\0';
-};
-
-std::string variables(std::initializer_list<std::string_view> prefixes) {
-  std::vector<std::string_view> found;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    const std::string_view text(*entry);
-    if (text.starts_with("FAKETIME_SHARED=")) continue;  // It differs on every run.
-    if (std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); })) {
-      found.push_back(text);
-    }
-  }
-  std::ranges::sort(found);
-  return fmt::format("{}", fmt::join(found, "\n"));
-}
 
 std::string preloads(const LibraryFinder& libraries) {
   const auto list = fmt::format("{} {} {}", environment("LD_PRELOAD"), environment("LD_AUDIT"),
@@ -135,8 +85,7 @@ void add_limits(Fingerprint& print) {
   print["data_limit"] = resource_limit(RLIMIT_DATA);
 }
 
-void add_libraries(Fingerprint& print) {
-  const LibraryFinder libraries;
+void add_libraries(Fingerprint& print, const LibraryFinder& libraries) {
   print["libc"] = concealed(libraries.stamps("libc.so.6"));
   print["math.libm"] = concealed(libraries.stamps("libm.so.6"));
   print["atomic.libatomic"] = concealed(libraries.stamps("libatomic.so.1"));
@@ -153,12 +102,27 @@ std::string current_clocksource() {
   return read_system_file("/sys/devices/system/clocksource/clocksource0/current_clocksource");
 }
 
-Fingerprint cpu_fingerprint() {
+Fingerprint fingerprint_of(Api api, std::string_view target) {
   Fingerprint print{{"probe", fmt::format("{} {}", HWQUIRK_VERSION, embedded::facts_digest())}};
+  const LibraryFinder libraries;
+  if (!target.empty()) {
+    print["target"] = target;
+    add_gpu_software(print, api, libraries);
+    return print;
+  }
+  // A software GPU driver runs on the CPU and under its limits, so these count for every API.
   add_hardware(print);
   add_kernel(print);
   add_limits(print);
-  add_libraries(print);
+  add_libraries(print, libraries);
+  if (api == Api::cpu) return print;
+  for (const char* part :
+       {"atomic.libatomic", "hwloc_variables", "pmu.nmi_watchdog", "pmu.paranoid", "team.libgomp",
+        "team.openmp_variables", "timer.slack_ns"}) {
+    print.erase(part);
+  }
+  add_gpu_software(print, api, libraries);
+  add_gpu_hardware(print);
   return print;
 }
 

@@ -75,14 +75,16 @@ void store_exclusive_loop(std::uint64_t n) {
 }
 
 // The register's number is part of the instruction.
+template <int number>
+void read_if_wanted(std::uint32_t wanted, std::uint64_t& value) {
+  if (wanted == number) asm volatile("isb; mrs %0, pmevcntr%c1_el0" : "=r"(value) : "i"(number));
+}
+
 template <int... number>
 std::uint64_t read_event_register(std::uint32_t wanted,
                                   std::integer_sequence<int, number...> /*all*/) {
   std::uint64_t value = 0;
-  const auto read = [&]<int one>() {
-    if (wanted == one) asm volatile("isb; mrs %0, pmevcntr%c1_el0" : "=r"(value) : "i"(one));
-  };
-  (read.template operator()<number>(), ...);
+  (read_if_wanted<number>(wanted, value), ...);
   return value;
 }
 

@@ -40,8 +40,9 @@ bool returns(const std::function<void()>& operation) {
 void measure(const Machine& /*machine*/, const Reporter& out) {
   const Libatomic library;
   if (library.library.loaded()) {
-    out.report("toolchain.libatomic",
-               measured(library.library.file_defining("__atomic_is_lock_free")));
+    out.report(
+        "toolchain.libatomic",
+        measured(library.library.file_defining("__atomic_is_lock_free").filename().string()));
   }
   if (const auto why = library.obstacle()) throw CannotMeasure{*why};
   constexpr std::size_t bytes = sizeof(Libatomic::Word);

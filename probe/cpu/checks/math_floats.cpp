@@ -97,6 +97,9 @@ int long_double_bits() {
 }
 
 void measure(const Machine& /*machine*/, const Reporter& out) {
+  const volatile double one = 1;
+  out.report("math.f64", measured(one + std::numeric_limits<double>::epsilon() - one ==
+                                  std::numeric_limits<double>::epsilon()));
   report_edge_cases<float>(out);
   report_edge_cases<double>(out);
   out.report("math.long_double_bits_claimed", measured(std::numeric_limits<long double>::digits));

@@ -46,7 +46,8 @@ void measure(const Machine& machine, const Reporter& out) {
   if (parallel == nullptr || thread_limit == nullptr || dynamic == nullptr) {
     throw CannotMeasure{lasting("libgomp.so.1 is not installed")};
   }
-  out.report("toolchain.openmp", measured(runtime.file_defining("GOMP_parallel")));
+  out.report("toolchain.openmp",
+             measured(runtime.file_defining("GOMP_parallel").filename().string()));
 
   const auto most =
       std::min<std::int64_t>(dynamic() != 0 ? std::ssize(machine.allowed) : asked, thread_limit());

@@ -55,7 +55,7 @@ void measure(const Machine& machine, const Reporter& out) {
              measured(!crowd.refusal.empty() || room.limit <= cap, evidence));
 }
 
-const CpuCheck check("team.threads", measure);
+const CpuCheck check("team.size", measure);
 
 }  // namespace
 }  // namespace hwquirk

@@ -1,0 +1,191 @@
+// Every operation on every type in every kind of memory: first alone, then under contention.
+#include "probe/gpu/analysis/atomics.hpp"
+
+#include <algorithm>
+
+#include "probe/gpu/check.hpp"
+#include "probe/gpu/kernels/common.h"
+#include "probe/system/scheduling.hpp"
+#include "quirks/catalog.hpp"
+#include "quirks/linux/affinity.hpp"
+
+namespace hwquirk::gpu {
+namespace {
+
+// Those that this API declares.
+std::vector<AtomicCase> atomic_cases(Api api) {
+  std::vector<AtomicCase> cases;
+  const auto each = [](auto tag, const auto& visit) {
+    for (std::size_t i = 0; i < names_of(tag).size(); ++i) visit(static_cast<decltype(tag)>(i));
+  };
+  for (const auto flavour : {Flavour::plain, Flavour::system, Flavour::unsafe}) {
+    each(Memory{}, [&](Memory memory) {
+      each(AtomicType{}, [&](AtomicType type) {
+        each(AtomicOp{}, [&](AtomicOp op) {
+          const AtomicCase atomic{op, type, memory, flavour};
+          const auto* declared = builtin_catalog().find(fact_id("atomic.{}", atomic.name()));
+          if (declared != nullptr && declared->applies_to.contains(api) &&
+              (type < AtomicType::complex_f32 || op == AtomicOp::cas)) {
+            cases.push_back(atomic);
+          }
+        });
+      });
+    });
+  }
+  return cases;
+}
+
+class Contest {
+ public:
+  Contest(Device& device, const Reporter& out)
+      : device_(device),
+        out_(out),
+        team_size_(safe_team_size(device, out)),
+        software_(out.earlier("device.software").value == Value(true)),
+        can_overlap_(!software_ || allowed_cpus().size() > 1) {}
+
+  FactRecord run(const AtomicCase& atomic) {
+    const auto alone = tally({atomic, 1, team_size_, 1});
+    if (!alone.total_right) return measured(false, {{"result", "wrong"}, {"contended", false}});
+    AtomicTally sum;
+    bool contended = false;
+    // A real GPU starts small: a CAS loop in host memory costs the square of its threads.
+    for (std::uint32_t teams = software_ ? 32 : 4;;) {
+      const auto start = kernel_now();
+      const auto one = tally({atomic, teams, team_size_, team_size_});
+      const auto took = kernel_now() - start;
+      sum.operations += one.operations;
+      sum.control_lost += one.control_lost;
+      sum.team_switches += one.team_switches;
+      sum.total_right = one.total_right && (one.returns_right || !alone.returns_right);
+      // One team may run its threads in turn, and then nothing more can contend for its memory.
+      const bool shared = atomic.memory == Memory::shared;
+      contended = sum.control_lost > 0 && (shared || sum.team_switches >= enough_switches);
+      const bool waiting = !contended && !shared && can_overlap_ && waited_ < patience();
+      const bool slow = !software_ && took > longest_launch;
+      if (!sum.total_right ||
+          (!waiting && (slow || sum.operations >= out_.effort(enough_operations))))
+        break;
+      if (waiting) waited_ += took;
+      if (!slow && !contended) teams = std::min(4 * teams, shared ? 64U : ATOMIC_MOST_TEAMS);
+    }
+    const char* const returns = alone.returns_right ? "right" : "wrong_return";
+    return measured(sum.total_right && alone.returns_right,
+                    {{"result", sum.total_right ? returns : "wrong"},
+                     {"contended", contended},
+                     {"operations", sum.operations},
+                     {"control_lost", sum.control_lost},
+                     {"team_switches", sum.team_switches}});
+  }
+
+  [[nodiscard]] Unknown why_uncontended() const {
+    return can_overlap_ ? transient("no two teams were seen to run at the same time")
+                        : lasting("teams cannot overlap on one CPU");
+  }
+
+ private:
+  static constexpr std::int64_t enough_operations = 16'000;
+  static constexpr std::int64_t enough_switches = 100;  // More than preemption alone would give.
+  static constexpr Nanos longest_launch = 4ms;
+
+  [[nodiscard]] Nanos patience() const { return out_.options().thorough ? 60s : 6s; }
+
+  AtomicTally tally(const AtomicTrial& trial) {
+    auto buffers = trial.buffers();
+    device_.run(trial.launch(), buffers);
+    return tally_atomics(trial, buffers);
+  }
+
+  Device& device_;
+  const Reporter& out_;
+  std::uint32_t team_size_;
+  bool software_;
+  bool can_overlap_;
+  Nanos waited_{};
+};
+
+// The cases with one kind of fault. None can be claimed only while there is no doubt.
+struct Suspects {
+  std::vector<std::string> names;
+  std::optional<Unknown> doubt;
+
+  [[nodiscard]] FactRecord fact() const {
+    if (names.empty() && doubt) return unmeasured(*doubt);
+    return measured(fmt::format("{}", fmt::join(names, " ")));
+  }
+};
+
+class Summary {
+ public:
+  void add(const AtomicCase& atomic, const FactRecord& record, const Unknown& uncontended) {
+    const auto says = [&](const char* key, const Value& value) {
+      return record.evidence.contains(key) && record.evidence.at(key) == value;
+    };
+    auto& wrong = atomic.flavour == Flavour::unsafe ? unsafe_wrong_ : wrong_;
+    const auto id = "atomic." + atomic.name();
+    if (says("result", "wrong")) wrong.names.push_back(id);
+    if (says("result", "wrong_return")) wrong_returns_.names.push_back(id);
+    if (!record.value) wrong.doubt = wrong_returns_.doubt = record.unknown;
+    if (says("contended", false) && atomic.memory != Memory::shared && !wrong.doubt)
+      wrong.doubt = uncontended;
+
+    // atomic.add_f32 and its like: offered in global memory, and wrong nowhere.
+    if (atomic.flavour == Flavour::unsafe) return;
+    const auto [entry, first] =
+        overall_.try_emplace(fact_id("atomic.{}", atomic.operation_name()), record);
+    if (!first && record.value == Value(false) && !says("result", "not_offered") &&
+        entry->second.value != Value(false)) {
+      entry->second = measured(false, {{"wrong_in", atomic.name()}});
+    }
+  }
+
+  [[nodiscard]] Facts facts() const {
+    auto facts = overall_;
+    facts["atomic.cas_128"] = facts.at("atomic.add_complex_f64");
+    facts["atomic.wrong_operations"] = wrong_.fact();
+    facts["atomic.wrong_returns"] = wrong_returns_.fact();
+    facts["atomic.wrong_unsafe_operations"] = unsafe_wrong_.fact();
+    return facts;
+  }
+
+ private:
+  Facts overall_;
+  Suspects wrong_;
+  Suspects wrong_returns_;
+  Suspects unsafe_wrong_;
+};
+
+void measure(Device& device, const Reporter& out) {
+  if (const auto& links = out.earlier("compiler.cas_128_links"); links.value == Value(false))
+    out.report("atomic.cas_128", links);
+  require_loops(out, 64);
+  const auto cases = atomic_cases(device.api());
+  std::set<Kernel> kernels;
+  for (const auto& atomic : cases) {
+    if (device.offers(atomic)) kernels.insert(atomic.kernel());
+  }
+  expect(device, out, {kernels.begin(), kernels.end()});
+
+  std::optional<SpreadThreads> spread;
+  if (out.earlier("device.software").value == Value(true)) spread.emplace();
+  Contest contest(device, out);
+  Summary summary;
+  for (const auto& atomic : cases) {
+    auto record = measured(false, {{"result", "not_offered"}});
+    if (device.offers(atomic)) {
+      record =
+          device.may_hang_on(atomic) && !out.options().hazardous
+              ? unmeasured(lasting(
+                    "atomics in host memory are known to hang this GPU: probe with --hazardous"))
+              : attempt(out, atomic.name(), [&] { return contest.run(atomic); }).record;
+    }
+    out.report(fact_id("atomic.{}", atomic.name()), record);
+    summary.add(atomic, record, contest.why_uncontended());
+  }
+  out.report(summary.facts());
+}
+
+const GpuCheck check("atomic.operations", measure);
+
+}  // namespace
+}  // namespace hwquirk::gpu
