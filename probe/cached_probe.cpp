@@ -37,6 +37,17 @@ Descriptor lock_entry(const std::string& path) {
   return lock;
 }
 
+// Every query reads the entry, and the release that reads it has the other APIs' texts built in.
+ManifestData only_for(Api api, ManifestData manifest) {
+  const auto all = std::exchange(manifest.catalog, {});
+  for (const auto& declaration : all.declarations()) {
+    if (declaration.applies_to.contains(api)) manifest.catalog.add(declaration);
+  }
+  std::erase_if(manifest.quirks,
+                [&](const auto& quirk) { return !quirk.second.applies_to.contains(api); });
+  return manifest;
+}
+
 void store(const std::string& path, const ManifestData& manifest) {
   if (path.empty()) fail("there is no cache folder: set HWQUIRK_CACHE_DIR or HOME");
   replace_file(path, to_json(manifest), 0644);  // Whatever the umask: writable means untrusted.
@@ -94,7 +105,7 @@ ManifestData cached_or_probed(Api api, const Selector& selector) {
   };
   measure(manifest, {api}, fingerprint, wanted, {});
   try {
-    store(path, manifest);
+    store(path, only_for(api, manifest));
   } catch (const Error& error) {
     print_notice(fmt::format("not cached, so the next query will probe again: {}", error.what()));
   }
@@ -108,7 +119,7 @@ StoredProbe probe_into_cache(const Subject& subject, const CheckFilter& wanted,
   const auto lock = lock_entry(path);
   auto manifest = read_cache(subject.api, fingerprint).value_or(ManifestData{});
   measure(manifest, subject, fingerprint, wanted, options);
-  store(path, manifest);
+  store(path, only_for(subject.api, manifest));
   return {std::move(manifest), path};
 }
 

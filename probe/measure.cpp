@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view identity_area = "identity";
 
 // In the order of their declarations, but identity first. On a GPU the other checks then need to
-// know how long a loop and how large a team can be.
+// know how long a loop and how large a team can be, and what compiles.
 std::vector<CheckId> wanted_checks(DeviceId device, const CheckFilter& wanted) {
   std::vector<CheckId> checks;
   for (const auto& declaration : builtin_catalog().declarations()) {
@@ -31,7 +31,7 @@ std::vector<CheckId> wanted_checks(DeviceId device, const CheckFilter& wanted) {
   const auto rank = [&](const CheckId& id) {
     if (id.area() == identity_area) return 0;
     if (id == gpu::loop_check) return 1;
-    return device.api != Api::cpu && id == "team.size" ? 2 : 3;
+    return device.api != Api::cpu && (id == "team.size" || id.area() == "compiler") ? 2 : 3;
   };
   if (device.api != Api::cpu && std::ranges::find(checks, gpu::loop_check) == checks.end() &&
       std::ranges::any_of(checks, [&](const auto& id) { return rank(id) > 1; })) {

@@ -79,7 +79,12 @@ FactRecord merged(FactRecord a, FactRecord b, const Declaration& declaration) {
   return order >= 0 ? a : b;
 }
 
+bool Catalog::has_pattern(const std::string& pattern) const { return patterns_.contains(pattern); }
+
 void Catalog::add(Declaration declaration) {
+  // It is the declaration's key in a manifest.
+  if (!patterns_.insert(declaration.pattern).second)
+    fail("'{}' is declared twice", declaration.pattern);
   for (const auto& text : expand(declaration, max_facts - index_.size())) {
     const FactId id(text);
     if (!id.well_formed()) fail("'{}' is not an id of the form area.snake_name", id);

@@ -35,6 +35,7 @@ class Catalog {
   // Throws Error on a malformed or repeated id, or past the limit on their number.
   void add(Declaration declaration);
 
+  [[nodiscard]] bool has_pattern(const std::string& pattern) const;
   [[nodiscard]] const Declaration* find(const FactId& id) const;
   [[nodiscard]] std::vector<FactId> facts_of(const CheckId& check,
                                              std::optional<Api> api = {}) const;
@@ -45,6 +46,7 @@ class Catalog {
 
  private:
   std::vector<Declaration> declarations_;
+  std::set<std::string> patterns_;
   std::map<FactId, std::size_t> index_;
 };
 

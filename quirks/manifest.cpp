@@ -7,6 +7,10 @@ void absorb(ManifestData& whole, ManifestData part) {
     whole = std::move(part);
     return;
   }
+  for (const auto& declaration : part.catalog.declarations()) {
+    if (!whole.catalog.has_pattern(declaration.pattern)) whole.catalog.add(declaration);
+  }
+  whole.quirks.merge(part.quirks);
   whole.devices.merge(part.devices);
   whole.apis_without_devices.merge(part.apis_without_devices);
 }

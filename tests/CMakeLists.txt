@@ -6,6 +6,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 hwquirk_internal(unit_tests)
 target_compile_options(unit_tests PRIVATE -O0)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(unit_tests PRIVATE hwquirk_probe doctest::doctest)
 add_test(NAME unit COMMAND unit_tests)
 
@@ -15,6 +16,25 @@ foreach(name atomic clock math thread)
   target_link_libraries(${name}_faults PRIVATE ${CMAKE_DL_LIBS})
   target_link_options(${name}_faults PRIVATE -static-libstdc++ -static-libgcc)
 endforeach()
+
+# A Vulkan layer, and a library that fails while any loader loads it.
+add_library(vulkan_faults MODULE faults/vulkan_faults.cpp)
+add_library(broken_driver MODULE faults/broken_driver.cpp)
+hwquirk_internal(vulkan_faults)
+hwquirk_internal(broken_driver)
+file(CONFIGURE OUTPUT layers/faults.json CONTENT [[{
+  "file_format_version": "1.1.0",
+  "layer": {"name": "VK_LAYER_hwquirk_faults", "type": "GLOBAL", "api_version": "1.3.0",
+            "library_path": "../libvulkan_faults.so", "implementation_version": "1",
+            "description": "Injects faults"}
+}]])
+
+add_executable(compile_kernels compile_kernels.cpp)
+hwquirk_internal(compile_kernels)
+target_link_libraries(compile_kernels PRIVATE hwquirk_probe)
+target_link_options(compile_kernels PRIVATE -static-libstdc++ -static-libgcc)
+
+add_subdirectory(stand_in)
 
 add_executable(deny_perf faults/deny_perf.cpp)
 hwquirk_internal(deny_perf)

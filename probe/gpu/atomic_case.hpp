@@ -41,4 +41,7 @@ struct AtomicCase {
   [[nodiscard]] Kernel kernel() const;
 };
 
+// Those that data/facts declares for this API.
+std::vector<AtomicCase> atomic_cases(Api api);
+
 }  // namespace hwquirk::gpu

@@ -8,7 +8,7 @@
 namespace hwquirk {
 namespace {
 
-constexpr int most_deaths_in_a_check = 24;
+constexpr int most_deaths_in_a_check = 64;
 constexpr int most_device_losses = 6;  // Each can reset a GPU that others are using.
 
 class Runner {

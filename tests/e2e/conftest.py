@@ -8,11 +8,11 @@ from harness import probe, run
 @pytest.fixture(scope="session", autouse=True)
 def clean_environment():
     for name in list(os.environ):
-        if name.startswith(("HWQUIRK_", "OMP_", "GOMP_", "XDG_CACHE")):
+        if name.startswith(("HWQUIRK_", "OMP_", "GOMP_", "XDG_CACHE", "VK_", "OCL_", "ROCM_")):
             del os.environ[name]
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)  # Unlike pytest's own, other users can enter it.
-        os.environ["OPEN_TMP"] = folder
+        os.environ["OPEN_TMP"] = os.environ["POCL_CACHE_DIR"] = folder
         yield
 
 

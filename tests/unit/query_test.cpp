@@ -38,7 +38,8 @@ TEST_CASE("facts follow their merge rules, and software devices yield to hardwar
   const auto manifest = with_devices(
       {{"vulkan0", {{"team.max_size", measured(64)}, {"device.software", measured(true)}}},
        {"vulkan1",
-        {{"team.max_size", at_least(512)},
+        {{"device.software", measured(false)},
+         {"team.max_size", at_least(512)},
          {"timer.step_ns", measured(10)},
          {"device.name", measured("a")}}},
        {"vulkan2",

@@ -26,11 +26,27 @@ TEST_CASE("every shipped quirk fires on its matching example and not on its clea
   for (const auto& entry : builtin_database().quirks) {
     const auto& quirk = entry.second;
     INFO(entry.first.text());
-    CHECK(judge(quirk, quirk.matching_example.value()).verdict.state == State::present);
-    CHECK(judge(quirk, quirk.clean_example.value()).verdict.state == State::absent);
-    CHECK(judge(quirk, {}).verdict.state == State::unknown);
+    const auto api = *quirk.text.applies_to.begin();
+    CHECK(judge(quirk, quirk.matching_example.value(), api).verdict.state == State::present);
+    CHECK(judge(quirk, quirk.clean_example.value(), api).verdict.state == State::absent);
+    for (const auto each : quirk.text.applies_to) {
+      const auto blank = judge(quirk, {}, each);
+      CHECK(blank.verdict.state == State::unknown);
+      CHECK_FALSE(blank.facts.empty());
+    }
     CHECK(builtin_catalog().find(FactId(entry.first.text())) == nullptr);
   }
+}
+
+TEST_CASE("a block counts only on the devices that it applies to") {
+  const auto& quirks = builtin_database().quirks;
+  const Facts facts{{"timer.granularity_ns", measured(1000)},
+                    {"timer.backward_steps", measured(0)}};
+  CHECK(judge(quirks.at("timer.coarse"), facts, Api::cpu).verdict.state == State::present);
+  CHECK(judge(quirks.at("timer.coarse"), facts, Api::hip).verdict.state == State::absent);
+  CHECK(judge(quirks.at("timer.backwards"), facts, Api::cpu).verdict.state == State::unknown);
+  CHECK(judge(quirks.at("timer.backwards"), facts, Api::hip).verdict.state == State::absent);
+  CHECK_ERROR(state(R"("kernel.runs" = false)", {}), "no device in applies_to");
 }
 
 TEST_CASE("conditions are three-valued") {

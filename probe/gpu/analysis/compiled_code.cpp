@@ -71,7 +71,9 @@ ElfImage::ElfImage(std::string_view bytes) : bytes_(bytes) {
 
 std::optional<std::string> ElfImage::missing_function() const {
   for (const auto& [name, symbol] : symbols_) {
-    if (!name.empty() && symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) != STB_WEAK)
+    // ROCm 5 also lists the dynamic shared memory of kernels/prelude.cu, which needs no definition.
+    if (!name.empty() && name != "dynamic_shared" && symbol.st_shndx == SHN_UNDEF &&
+        ELF64_ST_BIND(symbol.st_info) != STB_WEAK)
       return name;
   }
   return std::nullopt;

@@ -6,34 +6,11 @@
 #include "probe/gpu/check.hpp"
 #include "probe/gpu/kernels/common.h"
 #include "probe/system/scheduling.hpp"
-#include "quirks/catalog.hpp"
+
 #include "quirks/linux/affinity.hpp"
 
 namespace hwquirk::gpu {
 namespace {
-
-// Those that this API declares.
-std::vector<AtomicCase> atomic_cases(Api api) {
-  std::vector<AtomicCase> cases;
-  const auto each = [](auto tag, const auto& visit) {
-    for (std::size_t i = 0; i < names_of(tag).size(); ++i) visit(static_cast<decltype(tag)>(i));
-  };
-  for (const auto flavour : {Flavour::plain, Flavour::system, Flavour::unsafe}) {
-    each(Memory{}, [&](Memory memory) {
-      each(AtomicType{}, [&](AtomicType type) {
-        each(AtomicOp{}, [&](AtomicOp op) {
-          const AtomicCase atomic{op, type, memory, flavour};
-          const auto* declared = builtin_catalog().find(fact_id("atomic.{}", atomic.name()));
-          if (declared != nullptr && declared->applies_to.contains(api) &&
-              (type < AtomicType::complex_f32 || op == AtomicOp::cas)) {
-            cases.push_back(atomic);
-          }
-        });
-      });
-    });
-  }
-  return cases;
-}
 
 class Contest {
  public:
@@ -155,14 +132,23 @@ class Summary {
   Suspects unsafe_wrong_;
 };
 
+bool wide_cas_builds(Device& device, const Reporter& out, const AtomicCase& atomic) {
+  if (const auto& links = out.earlier("compiler.cas_128_links"); links.value)
+    return links.value == Value(true);
+  return attempt_to_compile(out, "building " + atomic.name(), [&] {
+           device.build(atomic.kernel());
+           return measured(true);
+         }).value != Value(false);
+}
+
 void measure(Device& device, const Reporter& out) {
-  if (const auto& links = out.earlier("compiler.cas_128_links"); links.value == Value(false))
-    out.report("atomic.cas_128", links);
+  const auto& links = out.earlier("compiler.cas_128_links");
+  if (links.value == Value(false)) out.report("atomic.cas_128", links);
   require_loops(out, 64);
   const auto cases = atomic_cases(device.api());
   std::set<Kernel> kernels;
   for (const auto& atomic : cases) {
-    if (device.offers(atomic)) kernels.insert(atomic.kernel());
+    if (device.offers(atomic) && atomic.cell_bytes() < 16) kernels.insert(atomic.kernel());
   }
   expect(device, out, {kernels.begin(), kernels.end()});
 
@@ -172,7 +158,8 @@ void measure(Device& device, const Reporter& out) {
   Summary summary;
   for (const auto& atomic : cases) {
     auto record = measured(false, {{"result", "not_offered"}});
-    if (device.offers(atomic)) {
+    if (device.offers(atomic) &&
+        (atomic.cell_bytes() < 16 || wide_cas_builds(device, out, atomic))) {
       record =
           device.may_hang_on(atomic) && !out.options().hazardous
               ? unmeasured(lasting(

@@ -36,7 +36,7 @@ void measure_registers(Device& device, const Reporter& out) {
       out.report(fact_id("compiler.{}_registers_at_{}", name_of(kind), bound),
                  measured(code.registers));
       out.report(fact_id("compiler.{}_spills_at_{}", name_of(kind), bound), measured(code.spills));
-      if (code.spills == 0) spill_free = bound;
+      if (code.spills == 0) spill_free = bound;  // A smaller bound may spill, to run more teams.
     }
     out.report(fact_id("compiler.{}_spill_free_team", name_of(kind)), measured(spill_free));
   }

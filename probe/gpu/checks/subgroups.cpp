@@ -35,15 +35,19 @@ void measure(Device& device, const Reporter& out) {
   if (size == team_size && size < claim) {
     throw CannotMeasure{lasting("no team that works is as wide as a subgroup")};
   }
-  out.report("team.subgroup_size", measured(size, {{"team_size", team_size}}));
+  auto observed = measured(size, {{"team_size", team_size}});
+  observed.at_least = size == team_size;
+  out.report("team.subgroup_size", observed);
   out.report("team.subgroup_size_as_claimed", measured(size == claim));
 
   const auto lanes = static_cast<std::uint32_t>(size);
   if (device.offers(Feature::ballot)) {
-    out.report("team.subgroup_ballot",
-               attempt(out, "ballot", [&] {
-                 return ballot_fact(run(device, "subgroup-ballot", team_size, lanes));
-               }).record);
+    out.report(
+        "team.subgroup_ballot",
+        attempt(out, "ballot", [&] {
+          constexpr std::uint32_t mask_bits = 128;  // A whole team may be one subgroup.
+          return ballot_fact(run(device, "subgroup-ballot", std::min(team_size, mask_bits), lanes));
+        }).record);
   }
   if (device.offers(Feature::shuffle)) {
     out.report("team.subgroup_shuffle",

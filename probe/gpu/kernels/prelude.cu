@@ -58,8 +58,12 @@
 #if defined(WITH_i64)
 #define ATOMIC_CAS(cell, expected, value) (i64) ON_BITS(atomicCAS, cell, (u64)(expected), (u64)(value))
 #elif defined(WITH_complex_f64) && defined(DIALECT_hip)
-// HIP has no 16-byte atomicCAS, so this is what a portable library would reach for.
-#define ATOMIC_CAS(cell, expected, value) __sync_val_compare_and_swap(&cell, expected, value)
+// HIP has no 16-byte atomicCAS, so this is what std::atomic would use.
+#define ATOMIC_CAS(cell, expected, value) \
+  [&](CELL seen) { \
+    __atomic_compare_exchange_n(&cell, &seen, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
+    return seen; \
+  }(expected)
 #else
 #define ATOMIC_CAS(cell, expected, value) ATOMIC(atomicCAS)(&cell, expected, value)
 #endif

@@ -36,6 +36,8 @@ layout(binding = 0) coherent volatile buffer Words { uint words[]; };
 #define TEAM gl_WorkGroupID.x
 #define TEAM_SIZE gl_WorkGroupSize.x
 #define BARRIER() memoryBarrierShared(); barrier()
+// LLVM takes half a second to clear an array of up to 1,024 elements, but not a longer one.
+#define SPARE_WORDS 1u
 #define RACY_WORD(index) words[index]
 #define EXCHANGE_WORD(index, value) atomicExchange(words[index], value)
 

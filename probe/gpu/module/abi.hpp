@@ -1,5 +1,5 @@
 // What the probe assumes of the HIP runtime and the CUDA driver API, whose headers it does not
-// need. tests/abi holds each of these to the real headers.
+// need. tests/stand_in holds each of these to the real headers.
 #pragma once
 
 #include <cstddef>

@@ -165,10 +165,12 @@ class Gpu final : public Dialect {
       record(event);
     }
     call_({"hipEventSynchronize", "cuEventSynchronize"}, own.back());
+    constexpr Call newer{"hipEventElapsedTime", "cuEventElapsedTime_v2"};  // From CUDA 12.8.
     std::vector<std::uint64_t> stamps;
     for (auto* const event : own) {
       float milliseconds = 0;
-      call_({"hipEventElapsedTime", "cuEventElapsedTime"}, &milliseconds, events_.front(), event);
+      call_(call_.has(newer) ? newer : Call{newer.hip, "cuEventElapsedTime"}, &milliseconds,
+            events_.front(), event);
       // Nothing is wrong with an event that is no later than the first, so the count starts at 1.
       stamps.push_back(1 + static_cast<std::uint64_t>(std::llround(double{milliseconds} * 1e6)));
     }

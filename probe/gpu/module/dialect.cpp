@@ -57,7 +57,7 @@ bool Dialect::offers(Feature feature) const { return feature != Feature::f16 || 
 
 bool Dialect::offers(const AtomicCase& atomic) const {
   const bool hip = api_ == Api::hip;
-  if (atomic.type == AtomicType::complex_f64) return !hip && from_sm(90);
+  if (atomic.type == AtomicType::complex_f64) return from_sm(90);  // In HIP, if it links.
   if (!hip && (atomic.memory == Memory::fine_grained || (atomic.on_floats() && atomic.orders())))
     return false;
   const bool needs_pascal = atomic.flavour == Flavour::system ||

@@ -1,0 +1,97 @@
+"""lavapipe under a layer that injects one fault. Only that fault's quirks may appear."""
+
+import pytest
+from drivers import faulty_lavapipe, healthy_lavapipe, probe_one
+
+
+def probe_with(fault, *args):
+    device = probe_one("vulkan", *args, env=faulty_lavapipe(fault))
+    return device, device.quirks("present") - healthy_lavapipe().quirks("present")
+
+
+def outcomes(device, outcome):
+    return {name for name, check in device.record["checks"].items() if check["outcome"] == outcome}
+
+
+@pytest.mark.parametrize(
+    ("fault", "area", "quirks"),
+    [
+        ("fast_timestamps", "timer", {"timer.wrong_rate"}),
+        ("slow_timestamps", "timer", {"timer.wrong_rate"}),
+        ("zero_timestamps", "timer", {"timer.stalled", "timer.bad_first_read"}),
+        ("coarse_timestamps", "timer", {"timer.coarse"}),
+        ("backward_timestamps", "timer", {"timer.backwards"}),
+        ("late_timebase", "timer", {"timer.bad_first_read"}),
+        ("narrow_timestamps", "timer", {"timer.timestamps_wrap"}),
+        ("no_timestamps", "timer", {"timer.no_timestamps"}),
+        ("zero_period", "timer", {"timer.zero_period"}),
+        ("refuse_shared", "team", {"team.shared_memory_below_claimed"}),
+        ("claim_wide_subgroups", "team", {"team.subgroup_size_differs", "team.wide_subgroups"}),
+        ("wrong_shuffle", "team", {"team.subgroup_operation_wrong"}),
+        ("add_is_or", "atomic", {"atomic.lost_updates", "atomic.no_int64"}),
+        ("unsigned_max", "atomic", {"atomic.lost_updates"}),
+        ("tanh_overflows", "math", {"math.tanh_nan"}),
+        ("narrow_types", "math", {"math.no_f64", "math.no_int64"}),
+        ("no_dispatch", "kernel,team,atomic", {"kernel.unusable"}),
+    ],
+)
+def test_a_fault_gives_its_quirks(fault, area, quirks):
+    assert probe_with(fault, "--only", area)[1] == quirks
+
+
+def test_the_error_of_scaled_timestamps_is_measured():
+    device, _ = probe_with("fast_timestamps", "--only", "timer")
+    assert device["timer.rate_error_ppm"] == pytest.approx(40.667e6, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("fault", "fatal"),
+    [("wrong_large", False), ("refuse_large", False), ("lose_large", True), ("exit_large", True)],
+)
+def test_large_teams_that_fail(fault, fatal):
+    device, new = probe_with(fault, "--only", "team,math" if fault == "lose_large" else "team")
+    assert new == {"team.below_claimed"} | ({"driver.crash"} if fatal else set())
+    assert (device["team.max_size"], device["team.max_size_claimed"]) == (256, 1024)
+    assert "at_least" not in device.facts["team.max_size"]
+    assert device["team.subgroup_ballot"]
+
+
+@pytest.mark.parametrize("fault", ["crash_timestamps", "lose_timestamps", "hang_timestamps"])
+def test_a_fault_costs_only_the_checks_that_it_touched(fault):
+    device, new = probe_with(fault, "--timeout", "2")
+    kind, checks = ("hang", "hung") if "hang" in fault else ("crash", "crashed")
+    assert new == {f"driver.{kind}"}
+    assert device[f"driver.{checks}_checks"] == "timer.steps"
+    assert device.state("timer.stalled") == device.state("timer.wrong_rate") == "unknown"
+    assert device["team.max_size"] == 1024
+    assert device["timer.kernel_clock"]
+
+
+@pytest.mark.parametrize("fault", ["crash", "exit", "lose", "hang"])
+def test_a_device_that_never_launches_is_given_up_and_stays_in_the_manifest(fault):
+    device, _ = probe_with(fault, "--timeout", "1")
+    kind, outcome = ("hang", "hung") if fault == "hang" else ("crash", "crashed")
+    assert device.quirks("present") == {f"driver.{kind}"}
+    assert device.quirks("absent") == set()
+    assert outcomes(device, outcome) == {"kernel.loops"}
+    assert outcomes(device, "completed") == {"identity.device"}
+    assert "given up" in device.facts["team.max_size"]["unknown"]
+    assert device["device.driver"] == "llvmpipe"
+
+
+@pytest.mark.parametrize(
+    ("fault", "quirk"),
+    [("out_of_memory", "kernel.loop_cap"), ("out_of_memory_large", "team.below_claimed")],
+)
+def test_running_out_of_memory_is_a_transient_unknown(fault, quirk):
+    device, new = probe_with(fault, "--only", "team")
+    assert new == set()
+    assert device.verdicts[quirk]["transient"]
+    assert device.facts["team.max_size"]["transient"]
+
+
+def test_a_death_under_a_tight_memory_limit_is_no_finding():
+    under = ["prlimit", "--as=4000000000"]
+    device = probe_one("vulkan", "--only", "kernel", env=faulty_lavapipe("crash"), under=under)
+    assert device.verdicts["driver.crash"]["state"] == "unknown"
+    assert "limit on memory" in device.facts["kernel.runs"]["unknown"]

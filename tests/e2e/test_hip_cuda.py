@@ -1,0 +1,253 @@
+"""The real compilers and runtimes with no GPU, and stand-ins that run the kernels."""
+
+import functools
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from drivers import installed, named, only_version, probe_one
+from harness import BUILD, run, two_cpus
+
+STAND_IN = BUILD / "tests/stand_in"
+WAVEFRONTS = {"gfx906": 64, "gfx908": 64, "gfx90a": 64, "gfx1030": 32}
+
+
+def rocm_6():
+    return {"ROCM_PATH": named("TEST_ROCM_6")}
+
+
+def needs_compiler(api, architecture):
+    result = run("probe", "--device", api, "--target", architecture, "--only", "identity")
+    if "is not installed" in result.stderr:
+        pytest.skip(result.stderr)
+
+
+@functools.cache
+def target(api, architecture, **env):
+    needs_compiler(api, architecture)
+    return probe_one(api, "--target", architecture, env=env)
+
+
+def assert_spills_only_in_large_teams(device):
+    assert device["compiler.register_heavy_spills_at_256"] == 0
+    assert device["compiler.register_heavy_spills_at_1024"] > 100
+    assert device["compiler.register_heavy_registers_at_256"] >= 160
+    assert device["compiler.register_heavy_spill_free_team"] in (256, 512)
+    assert device["compiler.trivial_spill_free_team"] == 1024
+    assert device.state("compiler.spills_in_large_teams") == "present"
+
+
+@pytest.mark.parametrize("architecture", WAVEFRONTS)
+def test_rocm_5_2(architecture):
+    device = only_version(target("hip", architecture), "5.2.")
+    assert device["toolchain.compiler"].startswith("hiprtc 5.2.")
+    assert device["team.subgroup_size_claimed"] == WAVEFRONTS[architecture]
+    assert_spills_only_in_large_teams(device)
+    assert "SIGABRT" in device.evidence("compiler.int128_links")["failure"]
+    assert device["compiler.int128_multiply_links"]
+    assert "nothing defines" in device.evidence("compiler.cas_128_links")["failure"]
+    assert {"math.no_int128", "atomic.no_cas_128", "driver.crash"} <= device.quirks("present")
+    assert device["compiler.unsafe_atomic_add_f32_lowering"] == "cas_loop"
+    assert device.state("compiler.float_atomic_is_a_loop") == "present"
+    assert device["compiler.rsqrt_f32_lowering"] == "v_rsq_f32"
+    assert device.state("team.below_claimed") == device.state("atomic.lost_updates") == "unknown"
+
+
+def test_rocm_6_3():
+    device = only_version(target("hip", "gfx90a", **rocm_6()), "6.3.")
+    assert device["compiler.int128_links"]
+    assert device.state("math.no_int128") == "unknown"
+    assert "error" in device.evidence("compiler.cas_128_links")["failure"]
+    assert device["compiler.unsafe_atomic_add_f32_lowering"] == "native"
+    assert device["compiler.atomic_add_f32_lowering"] == "cas_loop"
+    assert device["compiler.rsqrt_f32_lowering"] == "v_rsq_f32"
+    assert device.state("driver.crash") == "absent"
+    assert_spills_only_in_large_teams(target("hip", "gfx942", **rocm_6()))
+    assert (
+        "does not know gfx950"
+        in run("probe", "--device", "hip", "--target", "gfx950", env=rocm_6()).stderr
+    )
+
+
+@pytest.mark.parametrize(("architecture", "wide_cas"), [("sm_80", False), ("sm_90", True)])
+def test_nvrtc(architecture, wide_cas):
+    device = target("cuda", architecture)
+    assert device["compiler.cas_128_links"] == wide_cas
+    assert device["compiler.int128_links"]
+    assert device["team.subgroup_size_claimed"] == 32
+    assert device["compiler.rsqrt_f32_lowering"] == "rsqrt.approx.f32"
+    assert device.state("compiler.float_atomic_is_a_loop") == "absent"
+    assert_spills_only_in_large_teams(device)
+
+
+@pytest.mark.parametrize(
+    ("api", "architecture", "env"),
+    [
+        ("hip", "gfx90a", dict),
+        ("hip", "gfx1100", rocm_6),
+        ("cuda", "sm_75", dict),
+        ("cuda", "sm_90", dict),
+    ],
+)
+def test_the_real_compiler_takes_every_kernel(api, architecture, env):
+    needs_compiler(api, architecture)
+    result = run(api, architecture, binary=BUILD / "tests/compile_kernels", env=env())
+    assert result.returncode == 0, result.stderr
+    assert int(result.stdout) > 40
+
+
+@pytest.mark.parametrize(("api", "architecture"), [("hip", "gfx9999"), ("cuda", "sm_1")])
+def test_an_unknown_target_is_a_clear_error(api, architecture, tmp_path):
+    needs_compiler(api, architecture)
+    result = run("probe", "--device", api, "--target", architecture, "-o", tmp_path / "m.json")
+    assert result.returncode == 2
+    assert f"does not know {architecture}; it knows" in result.stderr
+    assert not (tmp_path / "m.json").exists()
+
+
+def test_a_target_needs_its_api():
+    result = run("probe", "--target", "gfx90a")
+    assert result.returncode == 2
+    assert "--device hip" in result.stderr
+
+
+def test_a_target_manifest_answers_queries_and_leaves_no_files(tmp_path):
+    needs_compiler("hip", "gfx90a")
+    manifest, scratch = tmp_path / "m.json", tmp_path / "tmp"
+    scratch.mkdir()
+    run(
+        "probe",
+        "--device",
+        "hip",
+        "--target",
+        "gfx90a",
+        "-o",
+        manifest,
+        env={"TMPDIR": str(scratch)},
+    )
+    query = ["--device", "hip", "--manifest", manifest]
+    assert run("get", "team.subgroup_size_claimed", *query).stdout == "64\n"
+    assert run("get", "team.max_size", *query).returncode == 3
+    assert run("check", manifest).returncode == 0
+    assert run("check", manifest, env={"ROCM_PATH": "/elsewhere"}).returncode == 1
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize("env", [dict, rocm_6])
+def test_the_real_hip_runtime_says_why_it_has_no_device(env):
+    needs_compiler("hip", "gfx90a")
+    if Path("/dev/kfd").exists():
+        pytest.skip("this machine has an AMD GPU")
+    result = run("probe", "--device", "hip", env=env())
+    assert result.returncode == 0
+    assert "No hip device: the runtime finds no GPU: there is no /dev/kfd" in result.stdout
+
+
+def test_the_cuda_stub_is_no_driver(tmp_path):
+    (tmp_path / "libcuda.so.1").symlink_to(installed("/usr/local/cuda", "lib*/stubs/libcuda.so"))
+    result = run("probe", "--device", "cuda", env={"LD_LIBRARY_PATH": str(tmp_path)})
+    assert result.returncode == 0
+    assert "stub" in result.stdout
+
+
+@functools.cache
+def stand_in(api, fault, *args):
+    installed(STAND_IN / "lib", "libcuda.so.1" if api == "cuda" else "libamdhip64.so.5")
+    env = {"ROCM_PATH": str(STAND_IN), "CUDA_PATH": str(STAND_IN), "INJECT": fault}
+    return probe_one(api, *args, env={**env, "STAND_IN_CACHE": os.environ["OPEN_TMP"]})
+
+
+@two_cpus
+@pytest.mark.parametrize("api", ["hip", "cuda"])
+def test_a_healthy_stand_in_raises_no_alarm(api):
+    device = stand_in(api, "none")
+    assert device.quirks("present") == {"atomic.no_cas_128", "team.wide_subgroups"}
+    assert all(quirk.startswith("compiler.") for quirk in device.quirks("unknown"))
+    assert (device["team.max_size"], device["team.subgroup_size"]) == (1024, 64)
+    assert device["device.pci_address"] == "0000:c1:00.0"
+    assert device["device.uuid"] == "30313233-3435-3637-3839-616263646566"
+    assert device["device.architecture"] == {"hip": "gfx90a", "cuda": "sm_80"}[api]
+    assert device.evidence("atomic.add_f64_managed_system")["contended"]
+
+
+@two_cpus
+@pytest.mark.parametrize(
+    ("fault", "area", "quirks", "fact", "finding"),
+    [
+        ("reductions", "team", {"team.below_claimed"}, "team.reduction_max_size", "256"),
+        ("ballot_32", "team", {"team.subgroup_operation_wrong"}, "team.subgroup_ballot", "False"),
+        (
+            "float_atomics",
+            "atomic",
+            {"atomic.lost_updates", "atomic.no_float_add", "atomic.unsafe_float_lost"},
+            "atomic.wrong_operations",
+            "atomic.add_f32_global",
+        ),
+        (
+            "complex_atomics",
+            "atomic",
+            {"atomic.lost_updates"},
+            "atomic.wrong_operations",
+            "atomic.add_complex_f32_global",
+        ),
+        (
+            "unsafe_atomics",
+            "atomic",
+            {"atomic.unsafe_float_lost"},
+            "atomic.wrong_unsafe_operations",
+            "atomic.add_f32_host_unsafe",
+        ),
+        (
+            "min_returns_new",
+            "atomic",
+            {"atomic.wrong_return_value"},
+            "atomic.wrong_returns",
+            "atomic.min_f32_global",
+        ),
+        ("clock_20_bits", "timer", {"timer.kernel_clock_narrow"}, "timer.kernel_clock_bits", "20"),
+        ("zero_period", "timer", {"timer.zero_period"}, "timer.kernel_clock_claimed_hz", "0"),
+        ("lose", "kernel", {"driver.crash"}, "driver.crashed_checks", "kernel.loops"),
+        ("hang", "atomic", {"driver.hang"}, "driver.hung_checks", "atomic.operations"),
+    ],
+)
+def test_a_faulty_stand_in(fault, area, quirks, fact, finding):
+    expected = stand_in("hip", "none").quirks("present")
+    timeout = ["--timeout", "1"] if fault == "hang" else []
+    device = stand_in("hip", fault, "--only", area, *timeout)
+    assert device.quirks("present") - expected == quirks
+    assert finding in str(device[fact]).split()
+
+
+@two_cpus
+def test_what_can_hang_a_gpu_needs_hazardous():
+    careful = stand_in("hip", "gfx906", "--only", "atomic")
+    assert "--hazardous" in careful.facts["atomic.min_i32_host"]["unknown"]
+    assert careful["atomic.min_i32_global"]
+    assert careful.state("atomic.lost_updates") == "unknown"
+    assert stand_in("hip", "gfx906", "--only", "atomic", "--hazardous")["atomic.min_i32_host"]
+
+
+def test_running_out_of_gpu_memory_is_no_quirk():
+    device = stand_in("hip", "out_of_memory", "--only", "team")
+    assert device.facts["team.max_size"]["transient"]
+    assert device.quirks("present") == {"team.wide_subgroups"}
+
+
+def test_each_device_is_probed_apart():
+    installed(STAND_IN / "lib", "libamdhip64.so.5")
+    env = {"ROCM_PATH": str(STAND_IN), "INJECT": "two_devices"}
+    result = run("probe", "--device", "hip1", "--only", "identity", "-o", "-", env=env)
+    (facts,) = (device["facts"] for device in json.loads(result.stdout)["devices"].values())
+    assert facts["device.pci_address"]["value"] == "0000:c2:00.0"
+
+
+def test_a_driver_without_a_compiler_still_gives_identity_and_limits(tmp_path):
+    (tmp_path / "lib").mkdir()
+    shutil.copy(installed(STAND_IN / "lib", "libamdhip64.so.5"), tmp_path / "lib")
+    (tmp_path / "lib/libhiprtc.so.5").write_text("not a library")
+    device = probe_one("hip", env={"ROCM_PATH": str(tmp_path)})
+    assert (device["device.name"], device["team.max_size_claimed"]) == ("Stand-in", 1024)
+    assert "install hiprtc, or set ROCM_PATH" in device.facts["team.max_size"]["unknown"]
+    assert device.state("atomic.lost_updates") == "unknown"
