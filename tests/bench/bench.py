@@ -14,16 +14,26 @@ from pathlib import Path
 class Case:
     command: str
     peer: str
-    goal: float
+    goal: float | None
     runs: int
     most_megabytes: int | None = None
+    most_seconds: float | None = None
 
 
+COLD_POCL_AND_MESA = {
+    "MESA_SHADER_CACHE_DISABLE": "true",
+    "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd",
+    "POCL_KERNEL_CACHE": "0",
+}
 CASES = [
     Case("probe --device cpu --only timer", "fio --cpuclock-test", 0.5, 21),
     Case("probe --device cpu", "fio --cpuclock-test", 2.5, 21, most_megabytes=50),
     Case("probe --device cpu --only pmu", "fio --cpuclock-test", 1, 21),
     Case("has timer.coarse", "lscpu", 2, 301),
+    Case("probe --device vulkan", "vulkaninfo --summary", 25, 9),
+    Case("has kernel.loop_cap --device vulkan", "vulkaninfo --summary", 0.5, 21),
+    Case("probe --device opencl", "clinfo", None, 3, most_seconds=8),
+    Case("probe --device hip --target gfx90a", "clinfo", None, 3, most_seconds=3),
 ]
 
 
@@ -52,11 +62,13 @@ def measure(case: Case, hwquirk: Path) -> bool:
     megabytes = peak_megabytes(ours)  # Also warms the caches.
     pairs = [(seconds_to_run(ours), seconds_to_run(theirs)) for _ in range(case.runs)]
     our_time, their_time = (statistics.median(times) for times in zip(*pairs, strict=True))
-    met = our_time <= case.goal * their_time and megabytes <= (case.most_megabytes or megabytes)
+    allowed = case.goal * their_time if case.goal else case.most_seconds or 0
+    met = our_time <= allowed and megabytes <= (case.most_megabytes or megabytes)
+    goal = case.goal or f"{case.most_seconds} s"
     print(
         f"| `{case.command}` | {our_time * 1e3:.1f} ms | {megabytes:.0f} MB "
         f"| `{case.peer}` | {their_time * 1e3:.1f} ms "
-        f"| {our_time / their_time:.2f} | {case.goal}{'' if met else ', missed'} |"
+        f"| {our_time / their_time:.2f} | {goal}{'' if met else ', missed'} |"
     )
     return met
 
@@ -69,6 +81,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as cache:
         os.environ["HWQUIRK_CACHE_DIR"] = cache
         os.environ.pop("HWQUIRK_MANIFEST", None)
+        os.environ.update(COLD_POCL_AND_MESA)
         results = [measure(case, hwquirk) for case in CASES]
     return 0 if all(results) else 1
 
