@@ -8,12 +8,13 @@ include(GNUInstallDirs)
 include(quirks/cmake/Embed.cmake)
 
 string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux on_linux)
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+# Inside another project, the CMake functions build the command only if they need it.
 cmake_dependent_option(HWQUIRK_BUILD_PROBE "Build the hwquirk command; the library needs no hwloc"
-                       ON on_linux OFF)
+                       ON "on_linux;top_level" OFF)
 option(HWQUIRK_WERROR "Treat compiler warnings as errors" OFF)
 
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
-  set(top_level TRUE)
+if(top_level)
   option(BUILD_TESTING "Build the tests" ON)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -27,9 +28,9 @@ else()
 endif()
 
 # All used as headers alone, so a program that links the library needs nothing else.
-find_path(HWQUIRK_FMT_DIR fmt/format.h REQUIRED)
-find_path(HWQUIRK_JSON_DIR rapidjson/document.h REQUIRED)
-find_path(HWQUIRK_TOML_DIR toml++/toml.h REQUIRED)
+find_path(HWQUIRK_FMT_DIR fmt/format.h REQUIRED CMAKE_FIND_ROOT_PATH_BOTH)
+find_path(HWQUIRK_JSON_DIR rapidjson/document.h REQUIRED CMAKE_FIND_ROOT_PATH_BOTH)
+find_path(HWQUIRK_TOML_DIR toml++/toml.h REQUIRED CMAKE_FIND_ROOT_PATH_BOTH)
 
 # Settings for this project's own code, which do not reach its users.
 function(hwquirk_internal target)
@@ -47,15 +48,29 @@ function(hwquirk_internal target)
   endif()
 endfunction()
 
+function(hwquirk_program kind name)
+  set_target_properties(hwquirk_${kind} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  if(on_linux)  # Starts faster, and leaves a GPU runtime free to load a newer libstdc++.
+    target_link_options(hwquirk_${kind} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+  file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/${kind}-$<CONFIG>.path" CONTENT $<TARGET_FILE:hwquirk_${kind}>)
+endfunction()
+
 add_subdirectory(quirks)
+if(NOT top_level)
+  return()
+endif()
+
 if(HWQUIRK_BUILD_PROBE)
   add_subdirectory(probe)
-  if(top_level AND BUILD_TESTING)
+  if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
   endif()
 endif()
 
 install(FILES data/manifest.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/hwquirk")
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+include(quirks/cmake/Package.cmake)

@@ -17,6 +17,7 @@ hwquirk_internal(hwquirk_probe)
 list(FILTER sources INCLUDE REGEX "/checks/")
 set_source_files_properties(${sources} cpu/arch/${HWQUIRK_ARCH}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 hwquirk_embed(hwquirk_probe math_references "${PROJECT_SOURCE_DIR}/data/math_references.txt")
+hwquirk_embed(hwquirk_probe report_page "${CMAKE_CURRENT_SOURCE_DIR}/report/page.html")
 hwquirk_embed(hwquirk_probe pmu_events "${PROJECT_SOURCE_DIR}/data/pmu_events.toml")
 hwquirk_embed(hwquirk_probe processors "${PROJECT_SOURCE_DIR}/data/processors.toml")
 target_include_directories(hwquirk_probe SYSTEM PRIVATE "${HWQUIRK_HWLOC_DIR}" "${HWQUIRK_PFM_DIR}"
@@ -29,15 +30,15 @@ if(HWQUIRK_ARCH STREQUAL "portable")
   target_link_libraries(hwquirk_probe PUBLIC atomic)
 endif()
 
-add_library(hwquirk_cli OBJECT cli/commands.cpp cli/main.cpp)
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_library(hwquirk_cli OBJECT ${commands})
 hwquirk_internal(hwquirk_cli)
 target_include_directories(hwquirk_cli SYSTEM PRIVATE "${HWQUIRK_CLI11_DIR}")
 target_link_libraries(hwquirk_cli PRIVATE hwquirk)
 
 add_executable(hwquirk_command)
 target_link_libraries(hwquirk_command PRIVATE hwquirk_cli hwquirk_probe)
-# Starts faster, and leaves a GPU runtime free to load the newer libstdc++ that it needs.
-target_link_options(hwquirk_command PRIVATE -static-libstdc++ -static-libgcc)
-set_target_properties(hwquirk_command PROPERTIES OUTPUT_NAME hwquirk
-                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+hwquirk_program(command hwquirk)
 install(TARGETS hwquirk_command)
+install(FILES cli/hwquirk.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES cli/completion.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME hwquirk)

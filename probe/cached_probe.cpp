@@ -11,6 +11,7 @@
 #include "probe/runner/runner.hpp"
 #include "probe/system/output.hpp"
 #include "quirks/cache.hpp"
+#include "quirks/files.hpp"
 #include "quirks/linux/descriptor.hpp"
 #include "quirks/linux/fingerprint.hpp"
 #include "quirks/manifest_json.hpp"
@@ -79,6 +80,22 @@ DueChecks checks_due(const ManifestData& manifest, const Selector& selector) {
   return due;
 }
 
+// A driver can fail to list its GPU for a while, so where there is one, that is not kept for good.
+bool may_have_missed_a_gpu(const ManifestData& manifest, const Fingerprint& fingerprint,
+                           const std::string& path) {
+  constexpr std::chrono::seconds trusted_for = 5min;
+  const auto access = fingerprint.find("gpu_access");
+  struct stat entry {};
+  return access != fingerprint.end() && !access->second.empty() &&
+         std::ranges::all_of(manifest.devices,
+                             [](const auto& device) {
+                               return fact_in(device.second.facts, "device.software").value ==
+                                      Value(true);
+                             }) &&
+         stat(path.c_str(), &entry) == 0 &&
+         wall_clock_now() > Timestamp(std::chrono::seconds(entry.st_mtime)) + trusted_for;
+}
+
 }  // namespace
 
 bool retry_is_due(const CheckRecord& check, Timestamp now) {
@@ -91,13 +108,17 @@ bool retry_is_due(const CheckRecord& check, Timestamp now) {
 ManifestData cached_or_probed(Api api, const Selector& selector) {
   const auto fingerprint = fingerprint_of(api);
   auto cached = read_cache(api, fingerprint);
-  if (cached && checks_due(*cached, selector).empty()) return *std::move(cached);
-
   const auto path = cache_path(api, fingerprint);
+  DueChecks due;
+  const auto is_complete = [&] {
+    due = cached ? checks_due(*cached, selector) : DueChecks{};
+    return cached && due.empty() && !may_have_missed_a_gpu(*cached, fingerprint, path);
+  };
+  if (is_complete()) return *std::move(cached);
+
   const auto lock = lock_entry(path);
   cached = read_cache(api, fingerprint);  // The lock's last holder may have filled it.
-  const auto due = cached ? checks_due(*cached, selector) : DueChecks{};
-  if (cached && due.empty()) return *std::move(cached);
+  if (is_complete()) return *std::move(cached);
   auto manifest = std::move(cached).value_or(ManifestData{});
   const auto wanted = [&](DeviceId device, const CheckId& check) {
     return due.contains({device, check}) ||
@@ -110,6 +131,30 @@ ManifestData cached_or_probed(Api api, const Selector& selector) {
     print_notice(fmt::format("not cached, so the next query will probe again: {}", error.what()));
   }
   return manifest;
+}
+
+std::string cached_file_for(const Selector& selector) {
+  auto path = cache_path(Api::cpu, fingerprint_of(Api::cpu));
+  if (path.empty()) return {};
+  struct stat status {};
+  const auto is_usable = [&] { return lstat(path.c_str(), &status) == 0 && is_trusted(status); };
+  if (selector.text() == name_of(Api::cpu)) return is_usable() ? path : "";
+
+  auto whole = cached_or_probed(Api::cpu, Selector("cpu"));
+  Fingerprint parts{{"cpu", path}};
+  for (const Api api : all_apis) {
+    if (api == Api::cpu || !selector.selects(api)) continue;
+    absorb(whole, cached_or_probed(api, selector));
+    parts.emplace(name_of(api), cache_path(api, fingerprint_of(api)));
+  }
+  path = cache_path(Api::cpu, parts) + ".run";
+  const auto text = to_json(whole);
+  try {
+    if (!is_usable() || read_file(path, max_manifest_bytes) != text) replace_file(path, text, 0644);
+  } catch (const Error&) {
+    return {};
+  }
+  return path;
 }
 
 StoredProbe probe_into_cache(const Subject& subject, const CheckFilter& wanted,

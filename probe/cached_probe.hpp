@@ -13,6 +13,10 @@ bool retry_is_due(const CheckRecord& check, Timestamp now);
 // cannot be written, that is said on standard error and the answers still come.
 ManifestData cached_or_probed(Api api, const Selector& selector);
 
+// A file in the cache with the CPU's answers and the selected devices'. Empty if none can be
+// written.
+std::string cached_file_for(const Selector& selector);
+
 struct StoredProbe {
   ManifestData manifest;
   std::string path;

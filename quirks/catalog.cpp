@@ -64,7 +64,7 @@ Catalog read_builtin_catalog() {
 }  // namespace
 
 FactRecord merged(FactRecord a, FactRecord b, const Declaration& declaration) {
-  if (!a.value) return a;
+  if (!a.value) return !b.value && b.unknown.transient && !a.unknown.transient ? b : a;
   if (!b.value) return b;
   const int order = compare(*a.value, *b.value, declaration.type);
   const bool either_is_a_bound = a.at_least || b.at_least;
@@ -76,7 +76,7 @@ FactRecord merged(FactRecord a, FactRecord b, const Declaration& declaration) {
     return unmeasured(lasting(fmt::format("they differ: {} and {}", a.text(), b.text())));
   }
   a.at_least = b.at_least = either_is_a_bound;
-  return order >= 0 ? a : b;
+  return order > 0 || (order == 0 && a.text() <= b.text()) ? a : b;
 }
 
 bool Catalog::has_pattern(const std::string& pattern) const { return patterns_.contains(pattern); }

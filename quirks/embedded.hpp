@@ -22,6 +22,7 @@ std::span<const File> kernel_sources();
 std::span<const File> math_references();
 std::span<const File> pmu_events();
 std::span<const File> processors();
+std::span<const File> report_page();
 std::span<const File> spirv_modules();
 
 }  // namespace hwquirk::embedded

@@ -1,9 +1,11 @@
 #include "quirks/files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 
 #include "quirks/text.hpp"
@@ -38,6 +40,27 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
   }
   if (content.size() > max_bytes) fail("{}: too large: the limit is {} MiB", path, max_bytes >> 20);
   return content;
+}
+
+std::vector<std::string> files_or_folders(const std::vector<std::string>& paths,
+                                          std::string_view extension) {
+  std::vector<std::string> files;
+  for (const auto& path : paths) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(path, error)) {
+      files.push_back(path);
+      continue;
+    }
+    const auto first = std::ssize(files);
+    for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
+      const auto name = entry.path().filename().string();
+      if (name.ends_with(extension) && !name.starts_with('.'))
+        files.push_back(entry.path().string());
+    }
+    if (error) fail("{}: cannot read: {}", path, error.message());
+    std::sort(files.begin() + first, files.end());
+  }
+  return files;
 }
 
 std::string read_system_file(const std::string& path, std::size_t max_bytes) {

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "quirks/text.hpp"
+
 namespace hwquirk {
 namespace {
 
-// In this order, "and" is the minimum and "or" the maximum.
-enum class Truth { no, unknown, yes };
-
 Truth truth(bool holds) { return holds ? Truth::yes : Truth::no; }
+
+Truth negated(Truth value) { return value == Truth::unknown ? value : truth(value == Truth::no); }
 
 bool holds(Operator op, int order) {
   switch (op) {
@@ -25,21 +26,6 @@ bool holds(Operator op, int order) {
     default:
       return order == 0;
   }
-}
-
-Truth evaluate(const Condition& condition, const FactRecord& fact) {
-  if (!fact.value) return Truth::unknown;
-  Truth result = Truth::no;
-  for (const auto& operand : condition.operands) {
-    const int order = compare(*fact.value, operand, condition.type);
-    Truth outcome = truth(holds(condition.op, order));
-    // A lower bound decides only what every larger value would decide alike.
-    for (int larger = order + 1; fact.at_least && larger <= 1; ++larger) {
-      if (truth(holds(condition.op, larger)) != outcome) outcome = Truth::unknown;
-    }
-    result = std::max(result, outcome);
-  }
-  return result;
 }
 
 // An outcome, with the conditions that it rests on.
@@ -61,8 +47,11 @@ Finding evaluate(const std::vector<Block>& blocks, const Facts& facts, Api api) 
     if (!block.applies_to.contains(api)) continue;
     Finding all{Truth::yes, {}};
     for (const auto& condition : block.conditions) {
-      const Truth outcome = evaluate(condition, fact_in(facts, condition.fact));
+      const Truth outcome = hwquirk::evaluate(condition, fact_in(facts, condition.fact));
       absorb(all, {outcome, {&condition}}, outcome < all.truth);
+    }
+    if (const auto excepted = evaluate(block.exceptions, facts, api); !excepted.because.empty()) {
+      absorb(all, {negated(excepted.truth), excepted.because}, negated(excepted.truth) < all.truth);
     }
     absorb(any, all, all.truth > any.truth);
   }
@@ -94,6 +83,29 @@ VerdictRecord verdict_from(const Finding& finding, Basis basis, const Facts& fac
 }
 
 }  // namespace
+
+Truth evaluate(const Condition& condition, const FactRecord& fact) {
+  if (!fact.value || !fact.value->fits(condition.type)) return Truth::unknown;
+  const bool pattern = condition.op == Operator::matches || condition.op == Operator::not_matches;
+  Truth result = Truth::no;
+  for (const auto& operand : condition.operands) {
+    const int order = compare(*fact.value, operand, condition.type);
+    Truth outcome =
+        truth(pattern ? matches_pattern(fact.value->as<std::string>(), operand.as<std::string>())
+                      : holds(condition.op, order));
+    // A lower bound decides only what every larger value would decide alike.
+    for (int larger = order + 1; fact.at_least && larger <= 1; ++larger) {
+      if (truth(holds(condition.op, larger)) != outcome) outcome = Truth::unknown;
+    }
+    result = std::max(result, outcome);
+  }
+  return condition.op == Operator::not_in || condition.op == Operator::not_matches ? negated(result)
+                                                                                   : result;
+}
+
+Truth any_matches(const std::vector<Block>& blocks, const Facts& facts, Api api) {
+  return evaluate(blocks, facts, api).truth;
+}
 
 VerdictRecord judge(const Quirk& quirk, const Facts& facts, Api api) {
   const auto identity = evaluate(quirk.known, facts, api);

@@ -33,6 +33,9 @@ struct VerdictRecord {
   Verdict verdict;
   std::vector<FactId> facts;          // Those that decided it, or that it lacks.
   bool contradicts_identity = false;  // A known block matches, yet the measurement is clean.
+  std::string note;
+  std::optional<Verdict> overruled;  // What the rule gave, if an override decided.
+  std::string expires;               // That override's last day.
 };
 
 enum class Outcome { completed, crashed, hung, interrupted };
@@ -44,8 +47,9 @@ struct CheckRecord {
   Outcome outcome = Outcome::completed;
   std::chrono::microseconds duration{};
   Timestamp measured_at;
-  int unsettled_runs = 0;  // Runs in a row that hung or left a transient unknown.
-  std::string cause;       // Of an outcome other than completed.
+  int unsettled_runs = 0;     // Runs in a row that hung or left a transient unknown.
+  std::string cause;          // Of an outcome other than completed.
+  std::string earlier_death;  // If it crashed before it hung.
 };
 
 // All that can change a device's answers. A key "area.name" matters only to checks of that area.
@@ -56,6 +60,7 @@ struct DeviceRecord {
   std::map<CheckId, CheckRecord> checks;
   Facts facts;
   std::map<QuirkId, VerdictRecord> verdicts;
+  std::vector<std::string> machines;  // In a pool: those that have this device, sorted.
 };
 
 // An API that was probed and has no device.
@@ -72,6 +77,7 @@ struct ManifestData {
   std::map<QuirkId, QuirkText> quirks;
   std::map<DeviceId, DeviceRecord> devices;
   std::map<Api, EmptyApi> apis_without_devices;
+  std::vector<std::string> machines;  // Only a pool, made by merge, has any. Sorted.
 
   std::string missing_because;  // Not stored: set on the stand-in for a manifest that is not there.
 };

@@ -9,7 +9,7 @@
 namespace hwquirk {
 
 inline constexpr int manifest_format_version = 1;
-inline constexpr std::size_t max_manifest_bytes = 8 << 20;
+inline constexpr std::size_t max_manifest_bytes = 64 << 20;
 inline constexpr int max_manifest_depth = 16;
 
 // These throw Error, naming the file and the cause.

@@ -95,10 +95,22 @@ FactRecord read_fact(const Cursor& at) {
   return record;
 }
 
+Verdict read_bare_verdict(const Cursor& at) {
+  return {at["state"].choice<State>(), at["basis"].choice<Basis>(), at["reason"].text(),
+          at.flag("transient")};
+}
+
+std::vector<std::string> read_machines(const Cursor& owner) {
+  auto names = owner.has("machines") ? owner["machines"].texts() : std::vector<std::string>{};
+  std::ranges::sort(names);
+  return names;
+}
+
 VerdictRecord read_verdict(const Cursor& at) {
-  VerdictRecord record;
-  record.verdict = {at["state"].choice<State>(), at["basis"].choice<Basis>(), at["reason"].text(),
-                    at.flag("transient")};
+  VerdictRecord record{read_bare_verdict(at)};
+  if (at.has("note")) record.note = at["note"].text();
+  if (at.has("expires")) record.expires = at["expires"].text();
+  if (at.has("overruled")) record.overruled = read_bare_verdict(at["overruled"]);
   at["facts"].each_element([&](const Cursor& id) { record.facts.emplace_back(id.text()); });
   record.contradicts_identity = at.flag("contradicts_identity");
   return record;
@@ -106,10 +118,12 @@ VerdictRecord read_verdict(const Cursor& at) {
 
 CheckRecord read_check(const Cursor& at) {
   constexpr std::int64_t most = std::int64_t{1} << 48;  // Leaves room for arithmetic.
-  return {at["outcome"].choice<Outcome>(), std::chrono::microseconds(at["duration_us"].count(most)),
+  return {at["outcome"].choice<Outcome>(),
+          std::chrono::microseconds(at["duration_us"].count(most)),
           Timestamp(std::chrono::seconds(at["measured_at"].count(most))),
           static_cast<int>(at["unsettled_runs"].count(std::numeric_limits<int>::max() - 1)),
-          at.has("cause") ? at["cause"].text() : ""};
+          at.has("cause") ? at["cause"].text() : "",
+          at.has("earlier_death") ? at["earlier_death"].text() : ""};
 }
 
 Fingerprint read_fingerprint(const Cursor& owner) {
@@ -121,6 +135,7 @@ Fingerprint read_fingerprint(const Cursor& owner) {
 
 DeviceRecord read_device(const Cursor& at, const ManifestData& manifest) {
   DeviceRecord device{read_fingerprint(at)};
+  device.machines = read_machines(at);
   at["checks"].each_member(
       [&](const Cursor& check) { device.checks.emplace(check.key(), read_check(check)); });
   at["facts"].each_member([&](const Cursor& fact) {
@@ -155,6 +170,7 @@ ManifestData read_manifest(const Cursor& root) {
   ManifestData manifest;
   manifest.probe_version = root["probe_version"].text();
   manifest.host = root["host"].text();
+  manifest.machines = read_machines(root);
   manifest.rules_digest = root["rules_digest"].text();
   root["declarations"].each_member(
       [&](const Cursor& entry) { manifest.catalog.add(read_declaration(entry)); });

@@ -105,18 +105,26 @@ void write(Line& json, const FactRecord& record) {
   json.member_unless_empty("evidence", record.evidence);
 }
 
+void write(Line& json, const Verdict& verdict) {
+  json.member("state", verdict.state);
+  json.member("basis", verdict.basis);
+  json.member("reason", verdict.reason);
+  json.flag("transient", verdict.transient);
+}
+
 void write(Line& json, const VerdictRecord& record) {
-  json.member("state", record.verdict.state);
-  json.member("basis", record.verdict.basis);
-  json.member("reason", record.verdict.reason);
+  write(json, record.verdict);
   json.member("facts", record.facts);
-  json.flag("transient", record.verdict.transient);
+  json.member_unless_empty("note", record.note);
+  json.member_unless_empty("expires", record.expires);
+  if (record.overruled) json.member("overruled", [&] { write(json, *record.overruled); });
   json.flag("contradicts_identity", record.contradicts_identity);
 }
 
 void write(Line& json, const CheckRecord& record) {
   json.member("outcome", record.outcome);
   json.member_unless_empty("cause", record.cause);
+  json.member_unless_empty("earlier_death", record.earlier_death);
   json.member("duration_us", std::int64_t{record.duration.count()});
   json.member("measured_at", std::int64_t{record.measured_at.time_since_epoch().count()});
   json.member("unsettled_runs", std::int64_t{record.unsettled_runs});
@@ -136,6 +144,7 @@ void write(Indented& json, std::string_view name, const std::map<Key, Record>& r
 
 void write(Indented& json, const DeviceRecord& device) {
   json.member("fingerprint", device.fingerprint);
+  json.member_unless_empty("machines", device.machines);
   write(json, "verdicts", device.verdicts);
   write(json, "facts", device.facts);
   write(json, "checks", device.checks);
@@ -153,6 +162,7 @@ std::string to_json(const ManifestData& manifest) {
     json.member("format_version", std::int64_t{manifest_format_version});
     json.member("probe_version", manifest.probe_version);
     json.member("host", manifest.host);
+    json.member_unless_empty("machines", manifest.machines);
     json.member("rules_digest", manifest.rules_digest);
     json.member("devices", [&] {
       for (const auto& device : manifest.devices)
@@ -169,7 +179,10 @@ std::string to_json(const ManifestData& manifest) {
     write(json, "quirks", manifest.quirks);
     write(json, "declarations", declarations);
   });
-  return json.text() + '\n';
+  auto text = json.text() + '\n';
+  if (text.size() > max_manifest_bytes)
+    fail("the manifest would be over the limit of {} MiB", max_manifest_bytes >> 20);
+  return text;
 }
 
 std::string fact_to_line(const FactId& id, const FactRecord& record) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "quirks/rules.hpp"
+#include "quirks/judge.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
@@ -23,13 +23,22 @@ std::string no_device_reason(const ManifestData& manifest, const Selector& selec
   return reason;
 }
 
-// Present on any device outranks unknown on any, which outranks absent.
-int rank(const Verdict& verdict) {
-  if (verdict.state == State::unknown) return verdict.transient ? 2 : 1;
-  return verdict.state == State::present ? 3 : 0;
+// In a pool: why the selected devices do not speak for every machine. Empty if they do.
+std::string pool_gap(const ManifestData& manifest, const std::vector<SelectedDevice>& devices) {
+  const auto lacks = std::ranges::find_if(manifest.machines, [&](const std::string& machine) {
+    return std::ranges::none_of(devices, [&](SelectedDevice one) {
+      return std::ranges::binary_search(one->second.machines, machine);
+    });
+  });
+  return lacks == manifest.machines.end() ? "" : fmt::format("{} has no such device", *lacks);
 }
 
 }  // namespace
+
+int badness(const Verdict& verdict) {
+  if (verdict.state == State::unknown) return verdict.transient ? 2 : 1;
+  return verdict.state == State::present ? 3 : 0;
+}
 
 const QuirkText* find_quirk(const ManifestData& manifest, const QuirkId& id) {
   if (const auto own = manifest.quirks.find(id); own != manifest.quirks.end()) return &own->second;
@@ -88,9 +97,13 @@ Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selec
                        ? found->second.verdict
                        : Verdict{State::unknown, Basis::none, "the manifest predates this quirk"};
     if (devices.size() > 1) verdict.reason = device->first.text() + ": " + verdict.reason;
-    if (!worst || rank(verdict) > rank(*worst)) worst = std::move(verdict);
+    if (!worst || badness(verdict) > badness(*worst)) worst = std::move(verdict);
   }
-  if (!worst) return {State::unknown, Basis::none, no_device_reason(manifest, selector)};
+  if (!worst)
+    return {State::unknown, Basis::none, no_device_reason(manifest, selector),
+            !manifest.missing_because.empty()};
+  if (auto gap = worst->state == State::absent ? pool_gap(manifest, devices) : ""; !gap.empty())
+    return {State::unknown, Basis::none, std::move(gap)};
   return *std::move(worst);
 }
 
@@ -98,14 +111,35 @@ FactRecord query_fact(const ManifestData& manifest, const FactId& id, const Sele
   const auto* declaration = find_fact(manifest, id);
   if (declaration == nullptr) reject_id(manifest, id.text(), IdKind::fact);
   std::optional<FactRecord> total;
-  for (const auto* device :
-       select_devices(manifest, selector, declaration->applies_to, id.text())) {
+  const auto devices = select_devices(manifest, selector, declaration->applies_to, id.text());
+  if (auto gap = pool_gap(manifest, devices); !gap.empty())
+    return unmeasured(lasting(std::move(gap)));
+  for (const auto* device : devices) {
     const auto& stored = fact_in(device->second.facts, id);
     FactRecord fact{stored.value, stored.at_least, stored.unknown, {}};
-    total = total ? merged(*std::move(total), std::move(fact), *declaration) : std::move(fact);
+    total = total ? merged(*std::move(total), fact, *declaration) : fact;
   }
-  if (!total) return unmeasured(lasting(no_device_reason(manifest, selector)));
+  if (!total)
+    return unmeasured({no_device_reason(manifest, selector), !manifest.missing_because.empty()});
   return *std::move(total);
+}
+
+std::optional<std::string> reason_to_skip(const ManifestData& manifest, const QuirkId& id,
+                                          const Selector& selector) {
+  const auto verdict = query_quirk(manifest, id, selector);
+  if (verdict.state != State::present) return std::nullopt;
+  return printable(
+      fmt::format("{} is present ({}): {}", id, verdict.reason, find_quirk(manifest, id)->summary));
+}
+
+std::optional<std::string> unmet_need(const ManifestData& manifest, std::string_view need,
+                                      const Selector& selector) {
+  const auto id = fact_of_need(need);
+  const auto fact = query_fact(manifest, id, selector);
+  const auto met = evaluate(parse_need(need, find_fact(manifest, id)->type), fact);
+  if (met == Truth::yes || (!fact.value && fact.unknown.transient)) return std::nullopt;
+  return printable(fmt::format("it needs {}, and {} is {}{}{}", need, id, fact.text(),
+                               fact.value ? "" : ": ", fact.unknown.reason));
 }
 
 }  // namespace hwquirk

@@ -19,9 +19,18 @@ using SelectedDevice = const std::pair<const DeviceId, DeviceRecord>*;
 std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector,
                                            const ApiSet& applies_to, std::string_view id);
 
+// Present outranks a transient unknown, that a lasting one, and that absent.
+int badness(const Verdict& verdict);
+
 Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selector& selector);
 
 // The answer carries no evidence: that belongs to single devices.
 FactRecord query_fact(const ManifestData& manifest, const FactId& id, const Selector& selector);
+
+// Whether to skip a test, and why. An unknown quirk and a transient unknown never skip one.
+std::optional<std::string> reason_to_skip(const ManifestData& manifest, const QuirkId& id,
+                                          const Selector& selector);
+std::optional<std::string> unmet_need(const ManifestData& manifest, std::string_view need,
+                                      const Selector& selector);
 
 }  // namespace hwquirk

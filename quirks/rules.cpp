@@ -7,6 +7,10 @@
 namespace hwquirk {
 namespace {
 
+constexpr auto symbols =
+    words("=", "!=", "<", "<=", ">", ">=", "in", "not in", "matches", "does not match");
+constexpr std::string_view symbol_letters = "=!<>";
+
 FactType type_of(const TomlTable& table, const std::string& fact, const Catalog& catalog) {
   if (const auto* declaration = catalog.find(FactId(fact))) return declaration->type;
   table.reject(fact, fmt::format("is not a fact; did you mean \"{}\", in quotes?",
@@ -20,24 +24,32 @@ Condition read_comparison(const TomlTable& tests, const std::string& key, FactId
     tests.reject(key,
                  fmt::format("is not an operator: use {}", fmt::join(names_of(Operator{}), ", ")));
   }
-  if (*op == Operator::in) return {std::move(fact), type, *op, tests.values(key, type)};
   const bool ordered = type == FactType::integer || type == FactType::version;
-  if (!ordered && *op != Operator::eq && *op != Operator::ne) {
+  const bool pattern = *op == Operator::matches || *op == Operator::not_matches;
+  if ((pattern && type != FactType::string) ||
+      (!ordered && *op >= Operator::lt && *op <= Operator::ge)) {
     tests.reject(key, fmt::format("does not apply to a {}", name_of(type)));
   }
-  return {std::move(fact), type, *op, {tests.value(key, type)}};
+  const bool several =
+      *op == Operator::in || *op == Operator::not_in || (pattern && tests.has_list(key));
+  return {std::move(fact), type, *op,
+          several ? tests.values(key, type) : std::vector{tests.value(key, type)}};
 }
 
 void narrow(ApiSet& apis, const ApiSet& to) {
   std::erase_if(apis, [&](Api api) { return !to.contains(api); });
 }
 
-std::vector<Block> read_blocks(const TomlTable& entry, std::string_view kind,
+std::vector<Block> read_blocks(const TomlTable& entry, std::string_view kind, const ApiSet& scope,
                                const Catalog& catalog) {
   std::vector<Block> blocks;
   for (const auto& table : entry.tables(kind)) {
-    auto& [block, apis] = blocks.emplace_back(Block{{}, entry.apis("applies_to")});
+    auto& [block, apis, exceptions] = blocks.emplace_back(Block{{}, scope});
     for (const auto& fact : table.keys()) {
+      if (fact == "except" && kind != "except") {
+        exceptions = read_blocks(table, fact, scope, catalog);
+        continue;
+      }
       if (fact == "applies_to") {
         narrow(apis, table.apis(fact));
         continue;
@@ -71,15 +83,21 @@ std::optional<Facts> read_example(const TomlTable& entry, std::string_view key,
   return facts;
 }
 
+std::string block_text(const Block& block) {
+  std::vector<std::string> tests;
+  for (const auto& test : block.conditions)
+    tests.push_back(test.fact.text() + ' ' + test.test_text());
+  auto text = fmt::format("{}", fmt::join(tests, " and "));
+  for (const auto& exception : block.exceptions) text += ", except " + block_text(exception);
+  return text;
+}
+
 std::string rule_text(const Quirk& quirk, const ApiSet& quirk_apis) {
   std::vector<std::string> alternatives;
   const auto add = [&](std::string_view label, const std::vector<Block>& blocks) {
     for (const auto& block : blocks) {
-      std::vector<std::string> tests;
-      for (const auto& test : block.conditions)
-        tests.push_back(test.fact.text() + ' ' + test.test_text());
       const auto only = block.applies_to == quirk_apis ? "" : " on " + list_of(block.applies_to);
-      alternatives.push_back(fmt::format("{}{}: {}", label, only, fmt::join(tests, " and ")));
+      alternatives.push_back(fmt::format("{}{}: {}", label, only, block_text(block)));
     }
   };
   add("measured", quirk.measured);
@@ -92,8 +110,10 @@ Quirk read_quirk(const TomlTable& entry, const Catalog& catalog) {
                     "measured", "known", "matching_example", "clean_example"});
   Quirk quirk;
   quirk.rare = entry.flag("rare");
-  quirk.measured = read_blocks(entry, "measured", catalog);
-  quirk.known = read_blocks(entry, "known", catalog);
+  quirk.origin = entry.origin();
+  const auto apis = entry.apis("applies_to");
+  quirk.measured = read_blocks(entry, "measured", apis, catalog);
+  quirk.known = read_blocks(entry, "known", apis, catalog);
   if (quirk.measured.empty() && quirk.known.empty()) {
     entry.reject("id", "needs a [[quirk.measured]] or a [[quirk.known]] block");
   }
@@ -102,10 +122,26 @@ Quirk read_quirk(const TomlTable& entry, const Catalog& catalog) {
   quirk.text = {entry.text("summary"),
                 entry.text("workaround"),
                 entry.choice<Severity>("severity"),
-                entry.apis("applies_to"),
-                entry.texts("sources"),
-                rule_text(quirk, entry.apis("applies_to"))};
+                apis,
+                entry.has("sources") ? entry.texts("sources") : std::vector<std::string>{},
+                rule_text(quirk, apis)};
   return quirk;
+}
+
+Override read_override(const TomlTable& entry, const Catalog& catalog) {
+  entry.allow_only({"quirk", "state", "reason", "expires", "device", "when"});
+  Override rule{QuirkId(entry.text("quirk")), entry.choice<State>("state"), entry.text("reason")};
+  if (trim(rule.reason).empty()) entry.reject("reason", "must say why");
+  if (entry.has("expires")) rule.expires = entry.date("expires");
+  const auto device = entry.has("device") ? entry.text("device") : "all";
+  try {
+    rule.device = Selector(device);
+  } catch (const Error& error) {
+    entry.reject("device", fmt::format("is wrong: {}", error.what()));
+  }
+  rule.when = read_blocks(entry, "when", {all_apis.begin(), all_apis.end()}, catalog);
+  rule.origin = entry.origin();
+  return rule;
 }
 
 Database read_builtin_database() {
@@ -120,7 +156,6 @@ Database read_builtin_database() {
 }  // namespace
 
 std::string Condition::test_text() const {
-  constexpr auto symbols = words("=", "!=", "<", "<=", ">", ">=", "in");
   std::vector<std::string> texts;
   for (const auto& operand : operands) {
     texts.push_back(type == FactType::string ? '"' + operand.text() + '"' : operand.text());
@@ -130,14 +165,47 @@ std::string Condition::test_text() const {
 
 void Database::add_file(std::string_view text, std::string_view file_name, const Catalog& catalog) {
   const auto root = TomlTable::parse(text, file_name);
-  root.allow_only({"quirk"});
+  if (root.has("format_version") && root.integer("format_version") != 1) {
+    root.reject("format_version", "must be 1; for a later one, upgrade hwquirk");
+  }
+  root.allow_only({"format_version", "quirk", "override"});
+  for (const auto& entry : root.tables("override"))
+    overrides.push_back(read_override(entry, catalog));
   for (const auto& entry : root.tables("quirk")) {
     const QuirkId id(entry.text("id"));
     if (!id.well_formed()) entry.reject("id", "must be area.snake_name, in at most 63 characters");
-    if (!quirks.emplace(id, read_quirk(entry, catalog)).second) {
-      entry.reject("id", fmt::format("repeats {}", id));
-    }
+    if (catalog.find(FactId(id.text())) != nullptr) entry.reject("id", "is that of a fact");
+    const auto [stored, fresh] = quirks.emplace(id, read_quirk(entry, catalog));
+    if (!fresh) entry.reject("id", fmt::format("repeats {} of {}", id, stored->second.origin));
   }
+}
+
+FactId fact_of_need(std::string_view need) {
+  return FactId(trim(need.substr(0, need.find_first_of(symbol_letters))));
+}
+
+Condition parse_need(std::string_view need, FactType type) {
+  const auto fact = fact_of_need(need);
+  const auto start = need.find_first_of(symbol_letters);
+  if (start == std::string_view::npos) {
+    if (type == FactType::boolean) return {fact, type, Operator::eq, {true}};
+    if (type == FactType::integer) return {fact, type, Operator::ne, {0}};
+    return {fact, FactType::string, Operator::ne, {""}};
+  }
+  const auto end = std::min(need.find_first_not_of(symbol_letters, start), need.size());
+  const auto symbol = need.substr(start, end - start);
+  const auto op = static_cast<Operator>(std::ranges::find(symbols, symbol == "==" ? "=" : symbol) -
+                                        symbols.begin());
+  const bool ordered = type == FactType::integer || type == FactType::version;
+  if (op > (ordered ? Operator::ge : Operator::ne))
+    fail("'{}': {} cannot compare a {}", need, symbol, name_of(type));
+  const auto text = trim(need.substr(end));
+  Value operand(text);
+  if (const auto number = parse_integer(text); number && type == FactType::integer)
+    operand = *number;
+  if (type == FactType::boolean && (text == "true" || text == "false")) operand = text == "true";
+  if (!operand.fits(type)) fail("'{}': {} has type {}", need, fact, name_of(type));
+  return {fact, type, op, {operand}};
 }
 
 const Database& builtin_database() {

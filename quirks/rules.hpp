@@ -9,25 +9,26 @@
 
 namespace hwquirk {
 
-enum class Operator { eq, ne, lt, le, gt, ge, in };
+enum class Operator { eq, ne, lt, le, gt, ge, in, not_in, matches, not_matches };
 constexpr auto names_of(Operator /*tag*/) {
-  return words("eq", "ne", "lt", "le", "gt", "ge", "in");
+  return words("eq", "ne", "lt", "le", "gt", "ge", "in", "not_in", "matches", "not_matches");
 }
 
 struct Condition {
   FactId fact;
   FactType type = FactType::boolean;
   Operator op = Operator::eq;
-  std::vector<Value> operands;  // Several only for `in`.
+  std::vector<Value> operands;  // Several only for sets and patterns.
 
   // Without the fact: ">= 1000".
   [[nodiscard]] std::string test_text() const;
 };
 
-// Matches when every condition does.
+// Matches when every condition does, and no exception.
 struct Block {
   std::vector<Condition> conditions;
   ApiSet applies_to;  // Those that have all of its facts, unless it names fewer.
+  std::vector<Block> exceptions;
 };
 
 struct Quirk {
@@ -37,15 +38,31 @@ struct Quirk {
   std::vector<Block> known;
   std::optional<Facts> matching_example;
   std::optional<Facts> clean_example;
+  std::string origin;  // The file and the line.
+};
+
+struct Override {
+  QuirkId quirk;
+  State state = State::unknown;
+  std::string reason;
+  std::string expires;  // The last day on which it holds, as 2027-06-30; or empty.
+  Selector device{"all"};
+  std::vector<Block> when;
+  std::string origin;  // The file and the line.
 };
 
 struct Database {
   std::map<QuirkId, Quirk> quirks;
+  std::vector<Override> overrides;  // A later one wins.
   std::string digest;
 
   // Throws Error, with the file and the line.
   void add_file(std::string_view text, std::string_view file_name, const Catalog& catalog);
 };
+
+// A test's need: "fact", or a comparison such as "team.max_size>=512".
+FactId fact_of_need(std::string_view need);
+Condition parse_need(std::string_view need, FactType type);
 
 // From data/quirks.
 const Database& builtin_database();

@@ -66,6 +66,8 @@ std::string_view field_of(std::string_view lines, std::string_view key) {
 }
 
 std::string valid_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; }))
+    return std::string(text);
   std::string valid;
   while (!text.empty()) {
     rapidjson::MemoryStream stream(text.data(), text.size());
@@ -75,6 +77,41 @@ std::string valid_utf8(std::string_view text) {
     text.remove_prefix(well_formed ? stream.Tell() : 1);
   }
   return valid;
+}
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (const char c : valid_utf8(text)) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool c1_control = byte >= 0x80 && byte < 0xa0 && safe.ends_with('\xc2');
+    if (c1_control) safe.pop_back();
+    safe += byte < ' ' || byte == 0x7f || c1_control ? '?' : c;
+  }
+  return safe;
+}
+
+bool matches_pattern(std::string_view text, std::string_view pattern) {
+  // On a mismatch, the last star takes one more character.
+  std::optional<std::pair<std::size_t, std::size_t>> retry;
+  std::size_t wanted = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    if (wanted < pattern.size() && pattern[wanted] == '*') {
+      retry = {at, ++wanted};
+    } else if (wanted < pattern.size() && (pattern[wanted] == '?' || pattern[wanted] == text[at])) {
+      ++at, ++wanted;
+    } else if (retry) {
+      at = ++retry->first, wanted = retry->second;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', wanted) == std::string_view::npos;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
 }
 
 std::string digest(std::string_view bytes) {

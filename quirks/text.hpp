@@ -33,6 +33,14 @@ std::string_view field_of(std::string_view lines, std::string_view key);
 // Each byte that is not part of a well-formed character becomes U+FFFD.
 std::string valid_utf8(std::string_view text);
 
+// Valid UTF-8 on one line: control characters, which must not reach a terminal, become '?'.
+std::string printable(std::string_view text);
+
+// In the pattern, * is any text and ? any byte.
+bool matches_pattern(std::string_view text, std::string_view pattern);
+
+std::string lower_case(std::string_view text);
+
 // 16 hex digits that are the same on every platform and in every release.
 std::string digest(std::string_view bytes);
 

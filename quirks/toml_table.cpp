@@ -26,6 +26,13 @@ std::optional<Value> scalar(const toml::node* node, FactType type) {
 }  // namespace
 
 TomlTable TomlTable::parse(std::string_view text, std::string_view file_name) {
+  // The parser limits the nesting of values, but recurses once for each part of a dotted key.
+  constexpr std::ptrdiff_t most_dots = 1000;
+  for (const auto line : split(text, "\n")) {
+    if (std::ranges::count(line, '.') <= most_dots) continue;
+    fail("{}:{}: a line may hold at most {} dots", file_name,
+         1 + std::count(text.data(), line.data(), '\n'), most_dots);
+  }
   try {
     const auto document = std::make_shared<const toml::table>(toml::parse(text, file_name));
     return TomlTable(std::make_shared<Node>(Node{document, document.get()}));
@@ -56,6 +63,18 @@ std::vector<std::string> TomlTable::keys() const {
 bool TomlTable::has(std::string_view key) const { return node_->table->contains(key); }
 
 bool TomlTable::has_table(std::string_view key) const { return (*node_->table)[key].is_table(); }
+
+bool TomlTable::has_list(std::string_view key) const { return (*node_->table)[key].is_array(); }
+
+std::string TomlTable::origin() const {
+  return fmt::format("{}:{}", *node_->document->source().path, node_->table->source().begin.line);
+}
+
+std::string TomlTable::date(std::string_view key) const {
+  const auto day = (*node_->table)[key].value<toml::date>();
+  if (!day) reject(key, "must be a date with no quotes, such as 2027-06-30");
+  return fmt::format("{:04}-{:02}-{:02}", day->year, day->month, day->day);
+}
 
 Value TomlTable::value(std::string_view key, FactType type) const {
   if (auto found = scalar(node_->table->get(key), type)) return *std::move(found);

@@ -21,13 +21,16 @@ class TomlTable {
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] bool has_table(std::string_view key) const;
+  [[nodiscard]] bool has_list(std::string_view key) const;
+  [[nodiscard]] std::string origin() const;  // "file:line".
 
   [[nodiscard]] Value value(std::string_view key, FactType type) const;
   [[nodiscard]] std::vector<Value> values(std::string_view key, FactType type) const;
   [[nodiscard]] std::string text(std::string_view key) const;
   [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
   [[nodiscard]] std::int64_t integer(std::string_view key) const;
-  [[nodiscard]] bool flag(std::string_view key) const;  // False if missing.
+  [[nodiscard]] std::string date(std::string_view key) const;  // "2027-06-30".
+  [[nodiscard]] bool flag(std::string_view key) const;         // False if missing.
   [[nodiscard]] ApiSet apis(std::string_view key) const;
   [[nodiscard]] TomlTable table(std::string_view key) const;
   [[nodiscard]] std::vector<TomlTable> tables(std::string_view key) const;  // None if missing.

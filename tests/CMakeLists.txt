@@ -52,6 +52,15 @@ foreach(name example queries)
   target_link_libraries(consumer_${name} PRIVATE hwquirk::hwquirk Threads::Threads)
 endforeach()
 
+# These are only for the linters: the tests and the benchmark build them as outside projects.
+file(GLOB others CONFIGURE_DEPENDS bench/*.cpp consumer/with_*.cpp ../examples/*/*.cpp)
+add_library(only_linted OBJECT EXCLUDE_FROM_ALL ${others})
+hwquirk_internal(only_linted)
+target_link_libraries(only_linted PRIVATE hwquirk::hwquirk)
+target_compile_definitions(only_linted PRIVATE MARGIN=100 TEAM_SIZE=256)
+target_include_directories(only_linted PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/lint")
+file(CONFIGURE OUTPUT lint/machine_quirks.h CONTENT "#define HWQUIRK_GPU_MATH_NO_INT128_OR(fallback) (fallback)\n")
+
 add_test(NAME end_to_end COMMAND "${HWQUIRK_PYTEST}" -q -rs -p no:cacheprovider
                                  "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
 set_tests_properties(end_to_end PROPERTIES RUN_SERIAL TRUE TIMEOUT 900

@@ -3,11 +3,13 @@
 #include <set>
 
 #include "probe/gpu/compiler.hpp"
+#include "probe/system/scratch.hpp"
 #include "quirks/embedded.hpp"
 
 int main(int argc, char** argv) try {
   using namespace hwquirk;  // NOLINT(google-build-using-namespace)
   if (argc != 3) return 2;
+  const ScratchFolder scratch;
   const auto target = gpu::compile_target(from_name<Api>(argv[1]).value_or(Api::hip), argv[2]);
   std::set<gpu::Kernel> kernels;
   for (const auto& module : embedded::spirv_modules()) {

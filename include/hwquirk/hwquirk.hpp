@@ -87,7 +87,9 @@ class Fact {
   bool transient_ = false;
 };
 
-struct ManifestData;
+namespace detail {
+class Source;
+}
 
 // Immutable, and cheap to copy.
 class Manifest {
@@ -111,8 +113,16 @@ class Manifest {
     return answer;
   }
 
+  // Why a test should be skipped, if it should: the quirk is present, or the need is false or
+  // lastingly unknown. A need is a fact, or a comparison such as "team.max_size>=512".
+  [[nodiscard]] std::optional<std::string> skip_if(std::string_view quirk,
+                                                   std::string_view device = "cpu") const;
+  [[nodiscard]] std::optional<std::string> skip_unless(std::string_view need,
+                                                       std::string_view device = "cpu") const;
+
  private:
-  explicit Manifest(std::shared_ptr<const ManifestData> data) : data_(std::move(data)) {}
+  explicit Manifest(std::shared_ptr<const detail::Source> source) : source_(std::move(source)) {}
+  [[nodiscard]] const detail::Source& source(std::string_view device) const;
   void read(std::string_view fact, std::string_view device, Fact<bool>& answer) const;
   void read(std::string_view fact, std::string_view device, Fact<std::int64_t>& answer) const;
   void read(std::string_view fact, std::string_view device, Fact<std::string>& answer) const;
@@ -120,7 +130,7 @@ class Manifest {
   template <class T>
   void read_as(std::string_view fact, std::string_view device, Fact<T>& answer) const;
 
-  std::shared_ptr<const ManifestData> data_;  // Null stands for the cache.
+  std::shared_ptr<const detail::Source> source_;  // Null stands for the cache.
 };
 
 }  // namespace hwquirk

@@ -24,6 +24,9 @@ inline bool advertises(std::string_view name) {
       features(), [&](const Feature& one) { return one.name == name && one.advertised; });
 }
 
+// The machine code of a function that returns this number. Empty if the probe has none.
+std::vector<std::uint8_t> code_returning(std::uint8_t number);
+
 struct CycleCounter {
   std::int64_t (*read)() = nullptr;  // Waits for earlier instructions. May trap.
   std::optional<std::int64_t> claimed_hz;

@@ -5,27 +5,33 @@
 namespace hwquirk::gpu {
 
 StepResult attempt(const Reporter& out, const std::string& name,
-                   const std::function<FactRecord()>& work) {
-  return out.step(name, [&] {
-    try {
-      return work();
-    } catch (const Refused& refusal) {
-      return unmeasured(lasting(refusal.what()));
-    } catch (const CannotMeasure& obstacle) {
-      return unmeasured(obstacle.why);
-    }
-  });
+                   const std::function<FactRecord()>& work, Use use) {
+  return out.step(
+      name,
+      [&] {
+        try {
+          return work();
+        } catch (const Refused& refusal) {
+          return unmeasured(lasting(refusal.what()));
+        } catch (const CannotMeasure& obstacle) {
+          return unmeasured(obstacle.why);
+        }
+      },
+      use);
 }
 
 FactRecord attempt_to_compile(const Reporter& out, const std::string& name,
-                              const std::function<FactRecord()>& work) {
-  const auto [record, death] = attempt(out, name, [&] {
-    try {
-      return work();
-    } catch (const DoesNotCompile& refusal) {
-      return measured(false, {{"failure", refusal.what()}});
-    }
-  });
+                              const std::function<FactRecord()>& work, Use use) {
+  const auto [record, death] = attempt(
+      out, name,
+      [&] {
+        try {
+          return work();
+        } catch (const DoesNotCompile& refusal) {
+          return measured(false, {{"failure", refusal.what()}});
+        }
+      },
+      use);
   return death == Death::none ? record : measured(false, {{"failure", record.unknown.reason}});
 }
 

@@ -10,11 +10,11 @@ using GpuCheck = Check<Device>;
 
 // A step of the check, in which a refusal or an obstacle costs only this record.
 StepResult attempt(const Reporter& out, const std::string& name,
-                   const std::function<FactRecord()>& work);
+                   const std::function<FactRecord()>& work, Use use = Use::valid);
 
 // Likewise, but the answer is false if the work does not compile or kills its process.
 FactRecord attempt_to_compile(const Reporter& out, const std::string& name,
-                              const std::function<FactRecord()>& work);
+                              const std::function<FactRecord()>& work, Use use = Use::valid);
 
 // Device::expect, as a step, since a compiler can die.
 void expect(Device& device, const Reporter& out, const std::vector<Kernel>& kernels);

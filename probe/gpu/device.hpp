@@ -113,6 +113,9 @@ class Device {
   virtual void build(const Kernel& /*kernel*/) {}
   // What the runtime allows for this kernel.
   virtual Limits limits_of(const Kernel& /*kernel*/) { return limits(); }
+  // Throws CannotMeasure if the driver would take too much of the free memory for this: it reserves
+  // private memory for every thread that the GPU can hold.
+  virtual void require_private_memory(std::int64_t /*bytes_per_thread*/) {}
   virtual void run(const Launch& launch, Buffers& buffers) = 0;
   // `count` of the API's timestamps, in order, with this launch before the first and among the
   // rest.

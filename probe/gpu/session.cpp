@@ -42,8 +42,8 @@ class Session {
     Buffers buffers;
     try {
       opened.run(loop_launch(1), buffers);
-    } catch (const Refused&) {  // The loop check meets these again, and reports them.
-    } catch (const CannotMeasure&) {
+    } catch (const Refused&) {        // NOLINT(bugprone-empty-catch): the loop check reports it.
+    } catch (const CannotMeasure&) {  // NOLINT(bugprone-empty-catch): likewise.
     }
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "probe/system/output.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
@@ -58,13 +57,13 @@ std::string device_heading(const DeviceId& id, const DeviceRecord& device) {
   return fmt::format("{}: {}", id.text(), fmt::join(parts, ", "));
 }
 
-void add_apis_without_devices(Page& page, const ManifestData& manifest, const Selector& selector) {
+void add_apis_without_devices(Page& page, const ManifestData& manifest) {
   for (const auto& [api, empty] : manifest.apis_without_devices) {
-    if (selector.selects(api)) page.add(fmt::format("No {} device: ", name_of(api)), empty.reason);
+    page.add(fmt::format("No {} device: ", name_of(api)), empty.reason);
   }
 }
 
-void add_fact(Page& page, std::string_view indent, const FactId& id, const FactRecord& fact) {
+std::string fact_with_evidence(const FactRecord& fact) {
   auto text = fact.text();
   if (text.empty()) text = "(empty)";
   if (!fact.value)
@@ -72,7 +71,11 @@ void add_fact(Page& page, std::string_view indent, const FactId& id, const FactR
   std::vector<std::string> items;
   for (const auto& [name, value] : fact.evidence) items.push_back(name + '=' + value.text());
   if (!items.empty()) text += fmt::format(" [{}]", fmt::join(items, ", "));
-  page.add(fmt::format("{}{} = ", indent, id), text);
+  return text;
+}
+
+void add_fact(Page& page, std::string_view indent, const FactId& id, const FactRecord& fact) {
+  page.add(fmt::format("{}{} = ", indent, id), fact_with_evidence(fact));
 }
 
 void add_verdict(Page& page, const VerdictRecord& record, const DeviceRecord& device) {
@@ -86,6 +89,11 @@ void add_verdict(Page& page, const VerdictRecord& record, const DeviceRecord& de
     page.add("  Note:       ",
              "The database expects this quirk here, but the measurement is clean.");
   }
+  if (record.overruled) {
+    page.add("  Overrules:  ",
+             fmt::format("{}: {}", name_of(record.overruled->state), record.overruled->reason));
+  }
+  if (!record.note.empty()) page.add("  Note:       ", record.note);
   if (!record.facts.empty()) page.add("  Evidence:");
   for (const auto& id : record.facts) add_fact(page, "    ", id, fact_in(device.facts, id));
 }

@@ -34,7 +34,8 @@ std::vector<QuirkOnDevice> quirks_in_state(const ManifestData& manifest, const D
                                            State state);
 
 std::string device_heading(const DeviceId& id, const DeviceRecord& device);
-void add_apis_without_devices(Page& page, const ManifestData& manifest, const Selector& selector);
+void add_apis_without_devices(Page& page, const ManifestData& manifest);
+std::string fact_with_evidence(const FactRecord& fact);
 void add_fact(Page& page, std::string_view indent, const FactId& id, const FactRecord& fact);
 void add_verdict(Page& page, const VerdictRecord& record, const DeviceRecord& device);
 void add_advice(Page& page, const QuirkText& quirk);

@@ -41,7 +41,7 @@ std::string summary_text(const ManifestData& manifest, std::string_view path) {
     Page page;
     for (const auto& [id, device] : manifest.devices)
       add_device(page, manifest, id, device, in_full);
-    add_apis_without_devices(page, manifest, Selector("all"));
+    add_apis_without_devices(page, manifest);
     page.add("Details:  hwquirk explain ID, hwquirk report");
     page.add(fmt::format("Manifest: {}", path));
     if (page.lines() < screen_lines || in_full == 0) return page.text();

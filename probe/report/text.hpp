@@ -10,8 +10,6 @@ namespace hwquirk {
 // What is odd here and what to do about it, on one screen.
 std::string summary_text(const ManifestData& manifest, std::string_view path);
 
-std::string report_text(const ManifestData& manifest, const Selector& selector);
-
 // Of a quirk or a fact. Throws Error if the id is neither.
 std::string explanation_text(const ManifestData& manifest, std::string_view id,
                              const Selector& selector);

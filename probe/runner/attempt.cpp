@@ -54,6 +54,7 @@ void receive(Attempt& attempt, Steps& steps, Message message, const FactId& id,
       break;
     case Message::step_begins:
       attempt.open_step = id.text();
+      attempt.step_is_valid_use = record.value == Value(true);
       break;
     case Message::step_ends:
       steps[std::exchange(attempt.open_step, {})] = {record};

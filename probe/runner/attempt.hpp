@@ -26,6 +26,8 @@ struct Attempt {
   bool prepared = false;
   Death death = Death::none;
   std::string open_step;  // Begun and not ended.
+  bool step_is_valid_use = true;
+  std::string first_death;  // Over all the attempts at a check.
 };
 
 // Runs jobs one after another in one child, and starts another child when that one is gone.

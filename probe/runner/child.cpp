@@ -55,7 +55,9 @@ void become_child(pid_t parent) {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   // Drivers print, and standard output carries answers.
   const Descriptor null(open("/dev/null", O_RDWR));
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null.get(), stream);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (null.is_open()) dup2(null.get(), stream);
+  }
 }
 
 }  // namespace

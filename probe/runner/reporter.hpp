@@ -26,6 +26,9 @@ struct DeviceLost {
 
 enum class Death { none, process, device };
 
+// Only a death in valid use is the driver's fault.
+enum class Use { valid, beyond_the_language };
+
 struct StepResult {
   FactRecord record;  // After a death, unknown with the cause.
   Death death = Death::none;
@@ -66,10 +69,10 @@ class Reporter {
 
   // Work that may kill the process. The check then runs again in a new one, where the finished
   // steps give their results without running, and this one gives its death.
-  StepResult step(const std::string& name,
-                  const std::function<FactRecord()>& work) const {  // NOLINT(*-nodiscard)
+  [[nodiscard]] StepResult step(const std::string& name, const std::function<FactRecord()>& work,
+                                Use use = Use::valid) const {
     if (const auto done = steps_.find(name); done != steps_.end()) return done->second;
-    sink_(Message::step_begins, FactId(name), {});
+    sink_(Message::step_begins, FactId(name), measured(use == Use::valid));
     StepResult result{work()};
     sink_(Message::step_ends, FactId(name), result.record);
     return result;

@@ -8,7 +8,7 @@
 namespace hwquirk {
 namespace {
 
-constexpr int most_deaths_in_a_check = 64;
+constexpr int most_attempts_at_a_check = 64;
 constexpr int most_device_losses = 6;  // Each can reset a GPU that others are using.
 
 class Runner {
@@ -41,8 +41,8 @@ class Runner {
     const auto declared = catalog_.facts_of(plan_.jobs[index].id, plan_.device.api);
     if (!shared &&
         std::ranges::all_of(declared, [&](const auto& id) { return result.facts.contains(id); })) {
-      return {.facts =
-                  std::move(result.facts)};  // It reported its own end, as the OpenMP check does.
+      // It reported its own end, as the OpenMP check does.
+      return {.facts = std::move(result.facts)};
     }
     if (result.death == Death::process && !plan_.excuse_for_death.empty()) {
       result.outcome = Outcome::interrupted;
@@ -52,40 +52,58 @@ class Runner {
     return result;
   }
 
-  // Runs a check again after each step that kills it, and after a first timeout.
+  // A hang that only one check shows spares the others.
+  bool again_after_timeout(const Attempt& last, int timeouts_in_check) {
+    const bool again = ++missed_deadlines_ == 1 && !plan_.failed_start;  // Once proves nothing.
+    if (!again && (!last.prepared || timeouts_in_check == 1)) give_up(last.cause);
+    return again;
+  }
+
+  bool again_after_death(const Attempt& last, Steps& steps) {
+    if (!last.prepared || device_losses_ >= most_device_losses) give_up(last.cause);
+    steps[last.open_step] = {unmeasured(last.cause), last.death};
+    return !given_up_ && !last.open_step.empty();
+  }
+
+  void give_up(const Unknown& cause) {
+    if (plan_.isolation == Isolation::shared_process)
+      given_up_ = {"the device was given up: " + cause.reason, cause.transient};
+  }
+
+  // Runs a check again after each step that kills it, after a first timeout and a first lost
+  // device.
   Attempt settle(std::size_t index) {
-    const bool shared = plan_.isolation == Isolation::shared_process;
-    if (!shared) missed_deadlines_ = 0;
+    if (plan_.isolation == Isolation::process_per_check) missed_deadlines_ = 0;
     Steps steps;
     Facts facts;
     std::optional<Unknown> first_death;
+    std::optional<Unknown> unconfirmed_loss;
     Attempt last;
-    for (int deaths = 0, timeouts = 0;;) {
+    bool again = true;
+    for (int attempts = 0, timeouts = 0; again && attempts < most_attempts_at_a_check; ++attempts) {
       last = attempt(index, steps);
       for (const auto& [id, fact] : last.facts) facts[id] = fact;
-      bool again = false;
-      bool hopeless = shared && !last.prepared;
+      again = false;
       if (last.outcome == Outcome::hung) {
-        ++timeouts;
-        again = ++missed_deadlines_ == 1 && !plan_.failed_start;  // Once proves nothing.
-        // A hang that only one check shows spares the others.
-        hopeless = shared && !again && (hopeless || timeouts == 1);
+        again = again_after_timeout(last, ++timeouts);
+      } else if (last.outcome == Outcome::interrupted) {
+        if (!last.prepared) give_up(last.cause);
+      } else if (last.death == Death::device && ++device_losses_ == 1) {
+        unconfirmed_loss =
+            transient(last.cause.reason + ", but only once");  // Another job can cause it.
+        again = true;
       } else if (last.outcome == Outcome::crashed) {
-        if (!first_death) first_death = last.cause;
-        hopeless |= last.death == Death::device && ++device_losses_ >= most_device_losses;
-        again = !hopeless && !last.open_step.empty() && ++deaths < most_deaths_in_a_check;
-        steps[last.open_step] = {unmeasured(last.cause), last.death};
+        if (!first_death && (last.open_step.empty() || last.step_is_valid_use))
+          first_death = last.cause;
+        again = again_after_death(last, steps);
       }
-      if (hopeless && last.outcome != Outcome::completed) {
-        given_up_ = {"the device was given up: " + last.cause.reason, last.cause.transient};
-      }
-      if (!again) break;
     }
     last.facts = std::move(facts);
     if (last.rest.reason.empty()) last.rest = last.cause;
-    if (first_death && last.outcome != Outcome::hung) {
-      last.outcome = Outcome::crashed;
-      last.cause = *first_death;
+    if (first_death) last.first_death = first_death->reason;
+    if (last.outcome != Outcome::hung && (first_death || unconfirmed_loss)) {
+      last.outcome = first_death ? Outcome::crashed : Outcome::interrupted;
+      last.cause = first_death ? *first_death : *unconfirmed_loss;
     }
     return last;
   }
@@ -113,8 +131,9 @@ class Runner {
       }
     }
     auto& entry = record_.checks[check];
-    entry = {attempt.outcome, std::chrono::ceil<std::chrono::microseconds>(duration),
-             wall_clock_now(), unsettled ? entry.unsettled_runs + 1 : 0, attempt.cause.reason};
+    entry = {attempt.outcome,      std::chrono::ceil<std::chrono::microseconds>(duration),
+             wall_clock_now(),     unsettled ? entry.unsettled_runs + 1 : 0,
+             attempt.cause.reason, attempt.outcome == Outcome::hung ? attempt.first_death : ""};
   }
 
   void summarise(Outcome outcome, const FactId& id) {
@@ -126,11 +145,15 @@ class Runner {
           !record_.checks.contains(declaration.check))
         doubt = lasting("the probe ran only some of the checks");
     }
+    if (const auto runs = record_.facts.find("kernel.runs");
+        runs != record_.facts.end() && !runs->second.value)
+      doubt = runs->second.unknown;
     for (const auto& [check, entry] : record_.checks) {
       if (entry.outcome == Outcome::interrupted) doubt = {entry.cause, entry.unsettled_runs != 0};
-      if (entry.outcome != outcome) continue;
+      const bool died_first = outcome == Outcome::crashed && !entry.earlier_death.empty();
+      if (entry.outcome != outcome && !died_first) continue;
       names.emplace_back(check.text());
-      causes.emplace(check.text(), entry.cause);
+      causes.emplace(check.text(), died_first ? entry.earlier_death : entry.cause);
     }
     record_.facts[id] = names.empty() && doubt
                             ? unmeasured(*doubt)

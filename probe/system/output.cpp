@@ -106,15 +106,4 @@ void print_notice(std::string_view text) {
   write_all(STDERR_FILENO, fmt::format("hwquirk: {}\n", printable(text)));
 }
 
-std::string printable(std::string_view text) {
-  std::string safe;
-  for (const char c : valid_utf8(text)) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool c1_control = byte >= 0x80 && byte < 0xa0 && safe.ends_with('\xc2');
-    if (c1_control) safe.pop_back();
-    safe += byte < ' ' || byte == 0x7f || c1_control ? '?' : c;
-  }
-  return safe;
-}
-
 }  // namespace hwquirk

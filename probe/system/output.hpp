@@ -23,7 +23,4 @@ void write_output(const std::string& path, std::string_view content);
 inline void print(std::string_view text) { write_output("-", text); }
 void print_notice(std::string_view text);
 
-// Control characters in a manifest's text must not reach a terminal.
-std::string printable(std::string_view text);
-
 }  // namespace hwquirk

@@ -7,6 +7,7 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <filesystem>
 
 #include "probe/runner/reporter.hpp"
 #include "quirks/files.hpp"
@@ -26,7 +27,8 @@ void remove_tree(int parent, const char* name) {  // NOLINT(misc-no-recursion)
     for (ssize_t at = 0; at < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(entries.data() + at);
       const std::string_view child(static_cast<const char*>(entry->d_name));
-      if (child != "." && child != "..") remove_tree(folder.get(), child.data());
+      if (child != "." && child != "..")
+        remove_tree(folder.get(), static_cast<const char*>(entry->d_name));
       at += entry->d_reclen;
     }
   }
@@ -50,6 +52,13 @@ ScratchFolder::~ScratchFolder() {
 std::string scratch_folder() {
   if (live_path.front() == '\0') throw CannotMeasure{transient("no temporary folder can be made")};
   return live_path.data();
+}
+
+void require_scratch_space() {
+  constexpr std::uintmax_t ample_bytes = 16 << 20;
+  std::error_code ignored;
+  if (std::filesystem::space(scratch_folder(), ignored).available < ample_bytes)
+    throw CannotMeasure{transient("the temporary folder is full")};
 }
 
 void remove_scratch_folder() {

@@ -20,6 +20,9 @@ class ScratchFolder {
 // Of the live one. Throws CannotMeasure if it could not be made.
 std::string scratch_folder();
 
+// Throws CannotMeasure if a compiler would find no room there, and so fail through no fault.
+void require_scratch_space();
+
 // Safe in a signal handler.
 void remove_scratch_folder();
 

@@ -2,7 +2,8 @@ import os
 import tempfile
 
 import pytest
-from harness import probe, run
+from harness import BUILD, probe, run
+from projects import call
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -32,3 +33,11 @@ def manifest(tmp_path_factory):
     path = tmp_path_factory.mktemp("manifest") / "machine.json"
     assert run("probe", "--device", "cpu", "-o", path).returncode == 0
     return path
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An install that has been moved."""
+    folder = tmp_path_factory.mktemp("install")
+    call("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")

@@ -111,3 +111,16 @@ def unprivileged(*limits):
         "binary": shutil.copy(HWQUIRK, folder),
         "env": {"HOME": str(folder), "HWQUIRK_CACHE_DIR": ""},
     }
+
+
+def with_facts(manifest, folder, facts, device="cpu"):
+    """A copy of the manifest with these values or records, judged again."""
+    content = json.loads(manifest.read_text())
+    for name, value in facts.items():
+        record = value if isinstance(value, dict) else {"value": value}
+        content["devices"][device]["facts"][name] = record
+    path = folder / "altered.json"
+    path.write_text(json.dumps(content))
+    result = run("judge", path, "-o", path)
+    assert result.returncode == 0, result.stderr
+    return path

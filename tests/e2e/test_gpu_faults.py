@@ -31,6 +31,8 @@ def outcomes(device, outcome):
         ("add_is_or", "atomic", {"atomic.lost_updates", "atomic.no_int64"}),
         ("unsigned_max", "atomic", {"atomic.lost_updates"}),
         ("tanh_overflows", "math", {"math.tanh_nan"}),
+        ("unsigned_remainder", "math", {"math.signed_remainder_unsigned"}),
+        ("refuse_all", "kernel", {"kernel.unusable"}),
         ("narrow_types", "math", {"math.no_f64", "math.no_int64"}),
         ("no_dispatch", "kernel,team,atomic", {"kernel.unusable"}),
     ],

@@ -63,7 +63,7 @@ def test_rocm_6_3():
     assert device["compiler.unsafe_atomic_add_f32_lowering"] == "native"
     assert device["compiler.atomic_add_f32_lowering"] == "cas_loop"
     assert device["compiler.rsqrt_f32_lowering"] == "v_rsq_f32"
-    assert device.state("driver.crash") == "absent"
+    assert device.state("driver.crash") == "unknown"
     assert_spills_only_in_large_teams(target("hip", "gfx942", **rocm_6()))
     assert (
         "does not know gfx950"
@@ -251,3 +251,21 @@ def test_a_driver_without_a_compiler_still_gives_identity_and_limits(tmp_path):
     assert (device["device.name"], device["team.max_size_claimed"]) == ("Stand-in", 1024)
     assert "install hiprtc, or set ROCM_PATH" in device.facts["team.max_size"]["unknown"]
     assert device.state("atomic.lost_updates") == "unknown"
+
+
+def test_a_nearly_full_gpu_is_spared_the_private_array():
+    device = stand_in("hip", "nearly_full", "--only", "team")
+    assert device["team.reduction_max_size"] == 1024
+    assert device.facts["team.private_array_max_size"]["transient"]
+
+
+def test_what_retries_a_broken_cas_is_not_run():
+    device = stand_in("hip", "no_pcie_atomics", "--only", "atomic")
+    assert "atomic.cas_i32_host" in device["atomic.wrong_operations"]
+    assert "--hazardous" in device.facts["atomic.min_f32_host"]["unknown"]
+
+
+def test_a_missing_temporary_folder_is_not_blamed_on_the_compiler():
+    needs_compiler("hip", "gfx90a")
+    device = probe_one("hip", "--target", "gfx90a", env={"TMPDIR": "/no/such/folder"})
+    assert device.verdicts["kernel.unusable"]["transient"]

@@ -3,14 +3,12 @@
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT, run
+from harness import ROOT, run
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
+def project(tmp_path_factory, prefix):
     folder = tmp_path_factory.mktemp("consumer")
-    subprocess.check_call(["cmake", "--install", BUILD, "--prefix", folder / "first"])
-    prefix = (folder / "first").rename(folder / "moved")
     subprocess.check_call(
         [
             "cmake",
@@ -26,9 +24,9 @@ def project(tmp_path_factory):
     return folder
 
 
-def test_the_readme_program_reads_the_cache(project):
+def test_the_readme_program_reads_the_cache(project, prefix):
     assert (ROOT / "tests/consumer/example.cpp").read_text() in (ROOT / "README.md").read_text()
-    cpus = run("get", "team.usable_cpus", binary=project / "moved/bin/hwquirk").stdout.strip()
+    cpus = run("get", "team.usable_cpus", binary=prefix / "bin/hwquirk").stdout.strip()
     assert run(binary=project / "example").stdout == f"{cpus} usable CPUs; the clock is fine\n"
 
 

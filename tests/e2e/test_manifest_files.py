@@ -33,7 +33,7 @@ def explode_axes(data):
         (lambda text: "[1]", "wrong type"),
         (lambda text: "{}", "not a manifest"),
         (lambda text: "[" * 1_000_000, "too deep"),
-        (lambda text: text + " " * (8 << 20), "too large"),
+        (lambda text: text + " " * (64 << 20), "too large"),
         (edited(lambda data: data.update(format_version=2)), "newer"),
         (edited(lambda data: data.update(devices=[])), "/devices has the wrong type"),
         (edited(lambda data: data.pop("quirks")), 'lacks "quirks"'),

@@ -27,11 +27,10 @@ std::map<std::string_view, PFN_vkVoidFunction> next;
 
 template <class Link>
 Link* link_in(const void* chain, VkStructureType type) {
-  auto* link = static_cast<Link*>(const_cast<void*>(chain));
-  while (link->sType != type || link->function != VK_LAYER_LINK_INFO) {
-    link = static_cast<Link*>(const_cast<void*>(link->pNext));
-  }
-  return link;
+  const auto* link = static_cast<const Link*>(chain);
+  while (link->sType != type || link->function != VK_LAYER_LINK_INFO)
+    link = static_cast<const Link*>(link->pNext);
+  return const_cast<Link*>(link);
 }
 
 // "crash", "crash_large" and so on.
@@ -68,6 +67,7 @@ VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uin
   const auto* constants = static_cast<const std::uint32_t*>(info->stage.pSpecializationInfo->pData);
   if (injecting("refuse_large") && constants[0] > largest_good_team)
     return VK_ERROR_INITIALIZATION_FAILED;
+  if (injecting("refuse_all")) return VK_ERROR_UNKNOWN;
   if (injecting("refuse_shared") && constants[1] > 20480) return VK_ERROR_UNKNOWN;
   if (const auto result = constants[1] > 20480 ? fail("_shared") : VK_SUCCESS; result != VK_SUCCESS)
     return result;
@@ -83,6 +83,7 @@ VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* inf
   for (std::size_t at = 5; at < code.size(); at += code[at] >> 16) {
     const auto opcode = code[at] & 0xffff;
     if (injecting("add_is_or") && opcode == 234) code[at] += 241 - 234;
+    if (injecting("unsigned_remainder") && opcode == 139) code[at] -= 2;
     if (injecting("unsigned_max") && opcode == 238) code[at] += 1;
     if (injecting("wrong_shuffle") && opcode == 345) code[at] += 1;
     if (injecting("tanh_overflows") && opcode == 12 && code[at + 4] == 21) code[at + 4] = 19;

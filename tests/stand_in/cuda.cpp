@@ -31,7 +31,8 @@ bool has_context = false;
 
 template <class T, class U>
 CUresult put(T* to, U value) {
-  *to = std::bit_cast<T>(value);
+  static_assert(sizeof(T) == sizeof(U));
+  std::memcpy(to, &value, sizeof(T));
   return CUDA_SUCCESS;
 }
 
@@ -72,6 +73,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
                 abi::cuda.max_block_x == CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X &&
                 abi::cuda.shared_bytes == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK &&
                 abi::cuda.warp_size == CU_DEVICE_ATTRIBUTE_WARP_SIZE &&
+                abi::cuda.compute_units == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT &&
+                abi::cuda.threads_per_unit == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR &&
                 abi::cuda.clock_khz == CU_DEVICE_ATTRIBUTE_CLOCK_RATE &&
                 abi::cuda.managed_memory == CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY &&
                 abi::cuda.maps_host_memory == CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY &&
@@ -101,6 +104,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned teams, unsigned /*y*/, uns
   return CUDA_SUCCESS;
 }
 
+CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) { return put(free, *total = 1 << 30); }
 CUresult cuMemAlloc(CUdeviceptr* memory, std::size_t bytes) {
   return put_in_context(memory, allocate(bytes, Place::device));
 }

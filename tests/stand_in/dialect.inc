@@ -48,6 +48,7 @@ static Wide __ballot(bool vote) {
 
 template <class T>
 T atomicCAS(T* cell, T expected, T value) {
+  if (injecting("no_pcie_atomics") && stand_in_on_host(cell)) return 0;
   // A 64-bit CAS that is made of two steps, as a broken lock gives.
   if (sizeof(T) == 8 && injecting("complex_atomics")) {
     const T old = *(volatile T*)cell;

@@ -16,7 +16,8 @@ constexpr bool same(int ours, int theirs) { return ours == theirs; }
 constexpr auto layout = HIP_VERSION_MAJOR < 6 ? abi::hip5_properties : abi::hip6_properties;
 static_assert(layout.bytes == sizeof(hipDeviceProp_t) &&
               layout.architecture_at == offsetof(hipDeviceProp_t, gcnArchName));
-static_assert(same(abi::out_of_memory, hipErrorOutOfMemory) &&
+static_assert(same(abi::uncorrectable_memory_error, hipErrorECCNotCorrectable) &&
+              same(abi::out_of_memory, hipErrorOutOfMemory) &&
               same(abi::no_device, hipErrorNoDevice) &&
               same(abi::illegal_address, hipErrorIllegalAddress) &&
               same(abi::launch_timeout, hipErrorLaunchTimeOut) &&
@@ -32,6 +33,8 @@ static_assert(abi::hip.max_threads == hipDeviceAttributeMaxThreadsPerBlock &&
               abi::hip.max_block_x == hipDeviceAttributeMaxBlockDimX &&
               abi::hip.shared_bytes == hipDeviceAttributeMaxSharedMemoryPerBlock &&
               abi::hip.warp_size == hipDeviceAttributeWarpSize &&
+              abi::hip.compute_units == hipDeviceAttributeMultiprocessorCount &&
+              abi::hip.threads_per_unit == hipDeviceAttributeMaxThreadsPerMultiProcessor &&
               abi::hip.clock_khz == hipDeviceAttributeClockRate &&
               abi::hip.managed_memory == hipDeviceAttributeManagedMemory &&
               abi::hip.maps_host_memory == hipDeviceAttributeCanMapHostMemory &&
@@ -82,6 +85,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int /*device*/) {
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int /*device*/) {
   switch (attribute) {
     case hipDeviceAttributeMaxThreadsPerBlock:
+    case hipDeviceAttributeMaxThreadsPerMultiProcessor:
     case hipDeviceAttributeMaxBlockDimX:
       return give(value, stand_in::max_team);
     case hipDeviceAttributeMaxSharedMemoryPerBlock:
@@ -90,6 +94,7 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
       return give(value, stand_in::warp_size);
     case hipDeviceAttributeClockRate:
       return give(value, injecting("zero_period") ? 0 : 100'000);
+    case hipDeviceAttributeMultiprocessorCount:
     case hipDeviceAttributeManagedMemory:
     case hipDeviceAttributeCanMapHostMemory:
     case hipDeviceAttributeFineGrainSupport:
@@ -119,6 +124,10 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned teams, unsigne
   return hipSuccess;
 }
 
+hipError_t hipMemGetInfo(std::size_t* free, std::size_t* total) {
+  *total = 1 << 30;
+  return give(free, injecting("nearly_full") ? 1 << 22 : 1 << 30);
+}
 hipError_t hipMalloc(void** memory, std::size_t bytes) {
   return injecting("out_of_memory") ? hipErrorOutOfMemory
                                     : give(memory, allocate(bytes, Place::device));

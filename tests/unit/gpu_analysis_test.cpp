@@ -41,6 +41,20 @@ TEST_CASE("after a lost device the search only halves") {
   CHECK(losses == 2);
 }
 
+TEST_CASE("a device lost while narrowing ends the search") {
+  const auto search = search_size(1024, [](std::int64_t size) {
+    return size > 512 && size < 1024 ? StepResult{unmeasured(lasting("lost")), Death::device}
+                                     : passes_if(size <= 512);
+  });
+  CHECK(search.largest.text() == "512");
+}
+
+TEST_CASE("a counter that restarts in each launch is not called narrow") {
+  ClockWidth width;
+  for (std::uint64_t i = 0; i < 2000; ++i) width.add({{100 + i % 7, 4090 - i % 5}, 1s, 1s});
+  CHECK_FALSE(width.proof().has_value());
+}
+
 TEST_CASE("a driver's version is decoded by its own scheme") {
   using enum VersionScheme;
   CHECK(decode_driver_version(nvidia, 580U << 22 | 82U << 14 | 7U << 6, "") == "580.82.7.0");

@@ -1,5 +1,6 @@
 #include "probe/runner/runner.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -52,6 +53,48 @@ TEST_CASE("checks share a process only when asked to, and never the caller's") {
   CHECK(shared.facts.at("test.a") == shared.facts.at("test.c"));
   CHECK(shared.facts.at("test.a") != measured(getpid()));
   CHECK(apart.facts.at("test.a") != apart.facts.at("test.c"));
+}
+
+TEST_CASE("a step that kills the process costs only itself") {
+  for (const auto use : {Use::valid, Use::beyond_the_language}) {
+    const auto record = run(
+        [&](const Reporter& out) {
+          out.report("test.a", out.step(
+                                      "fatal", []() -> FactRecord { _exit(3); }, use)
+                                   .record);
+          out.report("test.b", out.step("fine", [] { return measured(2); }).record);
+        },
+        Isolation::shared_process);
+    CHECK(record.facts.at("test.a").unknown.reason ==
+          "check test.first exited with status 3 at fatal");
+    CHECK(record.facts.at("test.b").text() == "2");
+    CHECK(record.facts.at("driver.crashed_checks").text() ==
+          (use == Use::valid ? "test.first" : ""));
+  }
+}
+
+TEST_CASE("a hang does not hide an earlier crash") {
+  const auto record = run(
+      [](const Reporter& out) {
+        out.report("test.a", out.step("fatal", []() -> FactRecord { _exit(3); }).record);
+        pause();
+      },
+      Isolation::shared_process, 1s);
+  CHECK(record.facts.at("driver.crashed_checks").text() == "test.first");
+  CHECK(record.facts.at("driver.hung_checks").text() == "test.first");
+}
+
+TEST_CASE("a device that is lost only once is neither blamed nor cleared") {
+  auto* const lost = static_cast<bool*>(
+      mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  const auto record = run(
+      [&](const Reporter& out) {
+        if (!std::exchange(*lost, true)) throw DeviceLost{"a reset"};
+        out.report({{"test.a", measured(1)}, {"test.b", measured(2)}});
+      },
+      Isolation::shared_process);
+  CHECK(record.facts.at("test.b").text() == "2");
+  CHECK(record.facts.at("driver.crashed_checks").unknown.transient);
 }
 
 TEST_CASE("running out of memory is a transient unknown, not a crash") {

@@ -107,6 +107,18 @@ std::vector<Feature> features() {
           {"sve", has_capability(HWCAP_SVE), execute_sve}};
 }
 
+// movz w0, number; ret
+std::vector<std::uint8_t> code_returning(std::uint8_t number) {
+  return {static_cast<std::uint8_t>(number << 5),
+          static_cast<std::uint8_t>(number >> 3),
+          0x80,
+          0x52,
+          0xc0,
+          0x03,
+          0x5f,
+          0xd6};
+}
+
 CycleCounter cycle_counter() {
   std::int64_t hz = 0;
   asm volatile("mrs %0, cntfrq_el0" : "=r"(hz));

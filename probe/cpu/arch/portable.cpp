@@ -4,6 +4,7 @@
 namespace hwquirk::arch {
 
 std::vector<Feature> features() { return {}; }
+std::vector<std::uint8_t> code_returning(std::uint8_t /*number*/) { return {}; }
 CycleCounter cycle_counter() { return {}; }
 Atomics atomics() {
   Atomics none;

@@ -120,6 +120,11 @@ std::vector<Feature> features() {
   };
 }
 
+// mov eax, number; ret
+std::vector<std::uint8_t> code_returning(std::uint8_t number) {
+  return {0xb8, number, 0, 0, 0, 0xc3};
+}
+
 CycleCounter cycle_counter() {
   const bool invariant = cpuid(0x80000000).eax >= 0x80000007 && has_bit(cpuid(0x80000007).edx, 8);
   return {read_tsc, claimed_tsc_hz(), invariant};

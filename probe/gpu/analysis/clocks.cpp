@@ -27,14 +27,17 @@ double timestamp_granularity(const StepTally& tally) {
 void ClockWidth::add(const ClockBatch& batch) {
   const int bits_before = bits_seen();
   highest_ = std::max(highest_, std::ranges::max(batch.readings));
-  if (bits_seen() != bits_before) wraps_ = 0;
-  const std::uint64_t quarter = bits_seen() < 2 ? 0 : std::uint64_t{1} << (bits_seen() - 2);
+  if (bits_seen() != bits_before) wrapped_ = false, sixteenths_seen_ = 0, launches_ = 0;
+  // A counter that is only reset seldom goes from its very top to its very bottom.
+  const int bits = std::clamp(bits_seen(), 6, 32);
+  const std::uint64_t edge = std::uint64_t{1} << (bits - 6);
   for (const auto reading : batch.readings) {
     advances_ |= last_ && reading != *last_;
-    // From the top quarter to the bottom one, as a counter that is merely reset seldom goes.
-    if (last_ && *last_ >= 3 * quarter && reading < quarter) ++wraps_;
+    wrapped_ |= last_ && *last_ >= 63 * edge && reading < edge;
     last_ = reading;
   }
+  sixteenths_seen_ |= 1U << (batch.readings.front() >> (bits - 4) & 15U);
+  ++launches_;
   // A software device may hand out the low half of the host's clock, which shows where it will
   // wrap.
   const auto since_before = static_cast<std::uint32_t>(
@@ -44,13 +47,13 @@ void ClockWidth::add(const ClockBatch& batch) {
   batches_like_host_ = like_host ? batches_like_host_ + 1 : 0;
 
   if (!advances_) return;
-  // Each compute unit may have its own counter, so a short one has to wrap several times.
-  const int wraps_needed = bits_seen() < 28 ? 8 : 1;
+  // One that wraps between launches is seen all over its range, unlike one that restarts in each.
+  const bool fills_range = launches_ >= 512 && sixteenths_seen_ == 0xffff && highest_ >= 63 * edge;
   if (bits_seen() > 32) {
     proof_ = at_least(33);
   } else if (batches_like_host_ >= 4 && batch.after - batch.before < 50ms) {
     proof_ = measured(32, {{"shown_by", "it equals the low 32 bits of the host's clock"}});
-  } else if (wraps_ >= wraps_needed) {
+  } else if (bits_seen() < 28 ? fills_range : wrapped_) {
     proof_ = measured(bits_seen(), {{"shown_by", "wrapping"}});
   }
 }

@@ -43,7 +43,9 @@ class ClockWidth {
   std::uint64_t highest_ = 0;
   bool advances_ = false;
   int batches_like_host_ = 0;
-  int wraps_ = 0;
+  bool wrapped_ = false;
+  unsigned sixteenths_seen_ = 0;
+  int launches_ = 0;
 };
 
 }  // namespace hwquirk::gpu

@@ -90,7 +90,9 @@ SizeSearch search_size(std::int64_t claim, const std::function<StepResult(std::i
             : static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(good))) / 128;
     if (good == 0) {
       size = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bad - 1)));
-    } else if (!lost_device) {
+    } else if (lost_device) {
+      break;
+    } else {
       // Most limits are powers of two, and one more trial shows that.
       const bool round_number = std::has_single_bit(static_cast<std::uint64_t>(good));
       size = round_number && good + grain < bad ? good + grain : (good + bad) / 2 / grain * grain;

@@ -116,6 +116,10 @@ class Summary {
     }
   }
 
+  [[nodiscard]] std::optional<FactRecord> wrong_so_far() const {
+    return wrong_.names.empty() ? std::nullopt : std::optional(wrong_.fact());
+  }
+
   [[nodiscard]] Facts facts() const {
     auto facts = overall_;
     facts["atomic.cas_128"] = facts.at("atomic.add_complex_f64");
@@ -141,6 +145,17 @@ bool wide_cas_builds(Device& device, const Reporter& out, const AtomicCase& atom
          }).value != Value(false);
 }
 
+// Null if there is none. HIP builds several atomics from a CAS that it retries for ever.
+const char* hazard_of(const Device& device, const Reporter& out, const AtomicCase& atomic) {
+  if (device.may_hang_on(atomic)) return "atomics in host memory are known to hang this GPU";
+  const bool may_retry = device.api() == Api::hip && atomic.op != AtomicOp::cas &&
+                         (atomic.type != AtomicType::i32 || atomic.flavour != Flavour::plain);
+  const AtomicCase cas{AtomicOp::cas, AtomicType::i32, atomic.memory};
+  if (may_retry && out.earlier(fact_id("atomic.{}", cas.name())).value == Value(false))
+    return "CAS is wrong in this memory, so this atomic could spin for ever";
+  return nullptr;
+}
+
 void measure(Device& device, const Reporter& out) {
   const auto& links = out.earlier("compiler.cas_128_links");
   if (links.value == Value(false)) out.report("atomic.cas_128", links);
@@ -160,14 +175,15 @@ void measure(Device& device, const Reporter& out) {
     auto record = measured(false, {{"result", "not_offered"}});
     if (device.offers(atomic) &&
         (atomic.cell_bytes() < 16 || wide_cas_builds(device, out, atomic))) {
-      record =
-          device.may_hang_on(atomic) && !out.options().hazardous
-              ? unmeasured(lasting(
-                    "atomics in host memory are known to hang this GPU: probe with --hazardous"))
-              : attempt(out, atomic.name(), [&] { return contest.run(atomic); }).record;
+      const auto* const hazard = out.options().hazardous ? nullptr : hazard_of(device, out, atomic);
+      record = hazard != nullptr
+                   ? unmeasured(lasting(fmt::format("{}: probe with --hazardous", hazard)))
+                   : attempt(out, atomic.name(), [&] { return contest.run(atomic); }).record;
     }
     out.report(fact_id("atomic.{}", atomic.name()), record);
     summary.add(atomic, record, contest.why_uncontended());
+    // A later hang must not hide it.
+    if (const auto wrong = summary.wrong_so_far()) out.report("atomic.wrong_operations", *wrong);
   }
   out.report(summary.facts());
 }

@@ -47,23 +47,36 @@ FactRecord wide_fact(Device& device, const Reporter& out) {
   return int128_fact(wide);
 }
 
+// GLSL rounds the quotient down and C toward zero, so either remainder passes.
+FactRecord remainder_fact(Device& device) {
+  constexpr std::int32_t divisor = 768;
+  Buffers buffers;
+  device.run({{"remainder"}, 1, 1, {static_cast<std::uint32_t>(-1), divisor}}, buffers);
+  const auto result = static_cast<std::int32_t>(buffers.words[0]);
+  return measured(result == -1 || result == divisor - 1, {{"-1 % 768", result}});
+}
+
 void measure(Device& device, const Reporter& out) {
-  if (!device.offers(Feature::int64)) {
-    for (const char* id : {"math.int64", "math.multiply_high_64", "math.int128"})
-      out.report(id, not_offered());
-    return;
+  const bool int64 = device.offers(Feature::int64);
+  for (const char* id : {"math.int64", "math.multiply_high_64"}) {
+    if (!int64) out.report(id, not_offered());
   }
   const auto& links = out.earlier("compiler.int128_links");
   const bool may_work = device.offers(Feature::int128) && links.value != Value(false);
   if (!may_work) out.report("math.int128", links.value ? links : not_offered());
   require_loops(out, 256);  // Division loops.
-  expect(device, out, {{"integers"}, {"integers-high"}});
+  if (int64) expect(device, out, {{"remainder"}, {"integers"}, {"integers-high"}});
+  out.report("math.signed_remainder",
+             attempt(out, "remainder", [&] { return remainder_fact(device); }).record);
+  if (!int64) return;
   out.report("math.int64", attempt(out, "int64", [&] { return int64_fact(device, out); }).record);
   out.report("math.multiply_high_64",
              attempt(out, "multiply-high", [&] { return high_fact(device, out); }).record);
   if (may_work)
     out.report("math.int128",
-               attempt_to_compile(out, "int128", [&] { return wide_fact(device, out); }));
+               attempt_to_compile(
+                   out, "int128", [&] { return wide_fact(device, out); },
+                   device.api() == Api::opencl ? Use::beyond_the_language : Use::valid));
 }
 
 const GpuCheck check("math.integers", measure);

@@ -20,7 +20,6 @@ std::optional<std::uint32_t> iterations_run(Device& device, std::uint32_t asked)
 }
 
 void measure(Device& device, const Reporter& out) {
-  constexpr std::uint32_t asked = 1'000'000;
   try {
     device.build(loop_launch(1).kernel);
   } catch (const DoesNotCompile& refusal) {
@@ -31,10 +30,17 @@ void measure(Device& device, const Reporter& out) {
   const bool works = iterations_run(device, 1).has_value();
   out.report("kernel.runs", measured(works));
   if (!works) throw CannotMeasure{lasting("even a trivial kernel gives a wrong result")};
-  const auto completed = iterations_run(device, asked);
-  if (!completed)
-    throw CannotMeasure{lasting("a long loop gave the result of no number of iterations")};
-  out.report("kernel.loop_iterations", measured(*completed, {{"asked", asked}}));
+  // The short one is enough for the other checks, should a watchdog end the long one.
+  constexpr std::uint32_t longest = 1'000'000;
+  for (const std::uint32_t asked : {16'000U, longest}) {
+    const auto completed = iterations_run(device, asked);
+    if (!completed)
+      throw CannotMeasure{lasting("a long loop gave the result of no number of iterations")};
+    auto fact = measured(*completed, {{"asked", asked}});
+    fact.at_least = *completed == asked && asked < longest;
+    out.report("kernel.loop_iterations", fact);
+    if (!fact.at_least) return;
+  }
 }
 
 const GpuCheck check("kernel.loops", measure);

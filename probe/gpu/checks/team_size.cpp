@@ -46,7 +46,10 @@ FactRecord claim_of(Device& device, const Reporter& out, TeamKernel kind) {
 }
 
 SizeSearch search_class(Device& device, const Reporter& out, TeamKernel kind, std::int64_t claim) {
-  if (kind == TeamKernel::private_array) require_loops(out, std::int64_t{4} * PRIVATE_WORDS);
+  if (kind == TeamKernel::private_array) {
+    require_loops(out, std::int64_t{4} * PRIVATE_WORDS);
+    device.require_private_memory(std::int64_t{4} * PRIVATE_WORDS);
+  }
   return search_size(claim, [&](std::int64_t size) {
     return attempt(out, fmt::format("a {} team of {}", name_of(kind), size), [&] {
       return run_trial(

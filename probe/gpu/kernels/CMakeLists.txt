@@ -3,7 +3,7 @@
 find_program(HWQUIRK_GLSLANG NAMES glslang glslangValidator REQUIRED)
 
 set(variants
-    loop clock clock-wall integers integers-high subgroup subgroup-ballot subgroup-shuffle
+    loop clock clock-wall integers integers-high remainder subgroup subgroup-ballot subgroup-shuffle
     math-f16 math-f32 math-f32-preserve math-f64 math-f64-preserve
     team-trivial team-reduction team-register_heavy team-private_array team-shared_memory)
 foreach(space global shared)

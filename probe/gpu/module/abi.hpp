@@ -11,6 +11,7 @@ enum Status {
   success = 0,
   out_of_memory = 2,
   no_device = 100,
+  uncorrectable_memory_error = 214,
   illegal_address = 700,
   launch_timeout = 702,
   launch_failure = 719,  // It and all from 709 up to it leave the context dead.
@@ -29,9 +30,11 @@ struct Attributes {
   int clock_khz;
   int managed_memory;
   int maps_host_memory;
+  int compute_units;
+  int threads_per_unit;
 };
-inline constexpr Attributes hip{56, 26, 74, 87, 5, 24, 3};
-inline constexpr Attributes cuda{1, 2, 8, 10, 13, 83, 19};
+inline constexpr Attributes hip{56, 26, 74, 87, 5, 24, 3, 63, 57};
+inline constexpr Attributes cuda{1, 2, 8, 10, 13, 83, 19, 16, 39};
 
 inline constexpr int hip_fine_grain_support = 10016;
 inline constexpr int hip_wall_clock_khz = 10017;  // From ROCm 5.4.

@@ -5,6 +5,7 @@
 #include "probe/gpu/analysis/identity.hpp"
 #include "probe/gpu/module/code_object.hpp"
 #include "probe/gpu/module/runtime.hpp"
+#include "probe/system/scratch.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk::gpu {
@@ -43,6 +44,7 @@ class Rtc {
       throw CannotMeasure{transient("the compiler ran out of memory")};
     const auto reason =
         first_error(program != nullptr ? text_of(output(program, "ProgramLog")) : "");
+    require_scratch_space();
     if (status == abi::compilation_failed) throw DoesNotCompile(reason);
     throw Refused(fmt::format("{} gave error {}: {}", prefix_, status, reason));
   }

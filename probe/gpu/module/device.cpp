@@ -52,10 +52,7 @@ class Gpu final : public Dialect {
 
   [[nodiscard]] Facts identity() const override {
     auto facts = Dialect::identity();
-    auto address = text({"hipDeviceGetPCIBusId", "cuDeviceGetPCIBusId"});
-    std::ranges::transform(address, address.begin(), [](unsigned char letter) {
-      return static_cast<char>(std::tolower(letter));
-    });
+    const auto address = lower_case(text({"hipDeviceGetPCIBusId", "cuDeviceGetPCIBusId"}));
     if (!address.empty()) facts["device.pci_address"] = measured(address);
     constexpr Call get_uuid{"hipDeviceGetUuid", "cuDeviceGetUuid_v2"};
     if (Uuid uuid{};
@@ -125,6 +122,21 @@ class Gpu final : public Dialect {
     allowed.evidence = {{"registers", own(abi::registers)},
                         {"private_bytes", own(abi::local_bytes)}};
     return allowed;
+  }
+
+  void require_private_memory(std::int64_t bytes_per_thread) override {
+    constexpr Call get_info{"hipMemGetInfo", "cuMemGetInfo_v2"};
+    make_current();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    if (!call_.has(get_info) || call_.status_of(get_info, &free, &total) != abi::success) return;
+    const auto reserved = bytes_per_thread *
+                          attribute_of(call_, device_, numbers_.compute_units).value_or(0) *
+                          attribute_of(call_, device_, numbers_.threads_per_unit).value_or(0);
+    if (std::cmp_less(free, 2 * reserved)) {
+      throw CannotMeasure{transient(
+          fmt::format("it would take {} MiB of the GPU's {} free", reserved >> 20, free >> 20))};
+    }
   }
 
   void run(const Launch& launch, Buffers& buffers) override {
@@ -229,8 +241,9 @@ class Gpu final : public Dialect {
   }
 
   void enqueue(const Launch& launch, std::array<void*, 2> memory) {
-    auto args = launch.args;
-    std::array<void*, 6> parameters{&memory[0], &memory[1], &args[0], &args[1], &args[2], &args[3]};
+    auto [words, cells] = memory;
+    auto [first, second, third, fourth] = launch.args;
+    std::array<void*, 6> parameters{&words, &cells, &first, &second, &third, &fourth};
     call_({"hipModuleLaunchKernel", "cuLaunchKernel"}, functions_.at(launch.kernel), launch.teams,
           1U, 1U, launch.team_size, 1U, 1U, launch.shared_bytes, Handle{}, parameters.data(),
           static_cast<void**>(nullptr));

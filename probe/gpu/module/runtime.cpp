@@ -42,10 +42,13 @@ std::string Runtime::describe(int status, const char* call) const {
 void Runtime::check(int status, const char* call) const {
   if (status == abi::success) return;
   if (status == abi::out_of_memory) throw CannotMeasure{transient(describe(status, call))};
-  if (status == abi::illegal_address || status == abi::launch_timeout ||
-      (status >= 709 && status <= abi::launch_failure)) {
+  if (status == abi::uncorrectable_memory_error || status == abi::illegal_address ||
+      status == abi::launch_timeout || (status >= 709 && status <= abi::launch_failure)) {
     throw DeviceLost{describe(status, call)};
   }
+  // A launch was accepted, so its size is not what this is about.
+  if (std::string_view(call).ends_with("Synchronize"))
+    throw CannotMeasure{transient(describe(status, call))};
   throw Refused(describe(status, call));
 }
 

@@ -17,9 +17,7 @@ class Adapter {
   template <class T>
   [[nodiscard]] T info(cl_device_info name) const {
     T value{};
-    return CL(GetDeviceInfo)(handle_, name, sizeof value, &value, nullptr) == CL_SUCCESS
-               ? value
-               : T{};  // NOLINT(bugprone-sizeof-expression)
+    return CL(GetDeviceInfo)(handle_, name, sizeof(T), &value, nullptr) == CL_SUCCESS ? value : T{};
   }
 
   [[nodiscard]] Facts identity() const;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "probe/gpu/opencl/adapter.hpp"
+#include "probe/system/scratch.hpp"
 
 namespace hwquirk::gpu {
 namespace {
@@ -51,6 +52,7 @@ class OpenClDevice final : public Device {
     const auto result = CL(BuildProgram)(
         program, 1, &device, modern ? adapter_.language_option() : "", nullptr, nullptr);
     if (result == CL_BUILD_PROGRAM_FAILURE) {
+      require_scratch_space();
       throw DoesNotCompile(first_error(info_text(CL(GetProgramBuildInfo), program, device,
                                                  cl_program_build_info{CL_PROGRAM_BUILD_LOG})));
     }
@@ -157,7 +159,8 @@ class OpenClDevice final : public Device {
     cl_int status = CL_COMPLETE;
     CL(GetEventInfo)(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
     if (status >= 0) status = waited;
-    if (status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    if (status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
+        status == CL_MEM_OBJECT_ALLOCATION_FAILURE)
       check(status, "a kernel");
     if (status < 0) throw DeviceLost{fmt::format("a kernel ended with error {}", status)};
   }

@@ -30,6 +30,14 @@ class VulkanDevice final : public Device {
             adapter_.timestamps_survive_idling};
   }
 
+  void build(const Kernel& kernel) override {
+    auto& opened = queue();
+    try {
+      opened.build(kernel);
+    } catch (const Refused& refusal) {
+      throw DoesNotCompile(refusal.what());
+    }
+  }
   void run(const Launch& launch, Buffers& buffers) override { queue().run(launch, buffers); }
   std::vector<std::uint64_t> timestamps(const Launch& launch, std::uint32_t count) override {
     return queue().timestamps(launch, count);

@@ -175,13 +175,21 @@ void Queue::submit_and_wait() {
                           .commandBufferCount = 1,
                           .pCommandBuffers = &commands_};
   VK_TRY(QueueSubmit, queue_, 1, &info, fence_);
+  in_flight_ = true;
+  wait();
+}
+
+void Queue::wait() {
+  if (!in_flight_) return;
   // The parent holds the deadline.
   while (VK_TRY(WaitForFences, device_, 1, &fence_, VK_TRUE, UINT64_MAX) == VK_TIMEOUT)
     sleep_for(1ms);
   VK_TRY(ResetFences, device_, 1, &fence_);
+  in_flight_ = false;
 }
 
 void Queue::run(const Launch& launch, Buffers& buffers) {
+  wait();
   const std::array parts{std::as_writable_bytes(std::span(buffers.words)),
                          std::span(buffers.cells)};
   const std::array<VkDeviceSize, 2> offsets{0, parts[0].size()};
@@ -211,6 +219,7 @@ void Queue::run(const Launch& launch, Buffers& buffers) {
 }
 
 std::vector<std::uint64_t> Queue::timestamps(const Launch& launch, std::uint32_t count) {
+  wait();
   if (queries_ == VK_NULL_HANDLE) {
     const VkQueryPoolCreateInfo info{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0,
                                      VK_QUERY_TYPE_TIMESTAMP, most_timestamps};

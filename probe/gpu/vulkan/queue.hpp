@@ -9,6 +9,7 @@ class Queue {
  public:
   explicit Queue(const Adapter& adapter);
 
+  void build(const Kernel& kernel) { pipeline({kernel}); }
   void run(const Launch& launch, Buffers& buffers);
   std::vector<std::uint64_t> timestamps(const Launch& launch, std::uint32_t count);
 
@@ -26,6 +27,7 @@ class Queue {
   void begin(const Launch& launch, VkDescriptorBufferInfo words, VkDescriptorBufferInfo cells);
   void barrier();
   void submit_and_wait();
+  void wait();
 
   const Adapter& adapter_;
   VkDevice device_{};
@@ -37,6 +39,7 @@ class Queue {
   VkQueryPool queries_{};
   std::map<Use, Buffer> buffers_;
   std::byte* staged_ = nullptr;
+  bool in_flight_ = false;  // A wait can fail, and leave the commands and buffers in use.
   std::map<std::tuple<Kernel, std::uint32_t, std::uint32_t>, VkPipeline> pipelines_;
 };
 

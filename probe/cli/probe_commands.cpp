@@ -1,34 +1,18 @@
-#include "probe/cli/commands.hpp"
-
+// probe and check: the commands that look at this machine.
 #include <algorithm>
 #include <filesystem>
 
 #include "probe/cached_probe.hpp"
+#include "probe/cli/commands.hpp"
 #include "probe/report/text.hpp"
 #include "probe/system/output.hpp"
-#include "quirks/files.hpp"
 #include "quirks/linux/fingerprint.hpp"
 #include "quirks/manifest_json.hpp"
-#include "quirks/query.hpp"
+#include "quirks/site_rules.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
 namespace {
-
-ManifestData manifest_for(std::string named, const Selector& selector) {
-  if (named.empty()) named = environment("HWQUIRK_MANIFEST");
-  if (!named.empty()) return load_manifest(named);
-  ManifestData whole;
-  for (const Api api : all_apis) {
-    if (selector.selects(api)) absorb(whole, cached_or_probed(api, selector));
-  }
-  return whole;
-}
-
-Exit unknown_because(std::string_view id, std::string_view reason) {
-  print_notice(fmt::format("{} is unknown: {}", id, reason));
-  return Exit::unknown;
-}
 
 // A part that belongs to an area counts only if the manifest covers that area.
 std::string changes(std::string_view label, Api api, const DeviceRecord& then) {
@@ -92,7 +76,9 @@ Exit probe_command(const ProbeRequest& request) {
   if (!request.target.empty() && request.device != "hip" && request.device != "cuda") {
     fail("--target needs --device hip or --device cuda");
   }
+  const auto site = read_site_rules(request.site_rules);
   auto probed = probe(request, Selector(request.device));
+  probed.manifest = with_site_rules(std::move(probed.manifest), site);
   if (request.redact) redact(probed.manifest);
   if (!request.output.empty()) write_output(request.output, to_json(probed.manifest));
   if (probed.path != "-" && probed.path != "/dev/stdout") {
@@ -102,34 +88,10 @@ Exit probe_command(const ProbeRequest& request) {
   return Exit::yes;
 }
 
-Exit has_command(const QueryRequest& request, std::optional<State> if_unknown) {
-  const Selector selector(request.device);
-  const auto verdict =
-      query_quirk(manifest_for(request.manifest, selector), QuirkId(request.id), selector);
-  const auto state =
-      verdict.state == State::unknown ? if_unknown.value_or(State::unknown) : verdict.state;
-  print(fmt::format("{}\n", name_of(state)));
-  if (state == State::unknown) return unknown_because(request.id, verdict.reason);
-  return state == State::present ? Exit::yes : Exit::no;
-}
-
-Exit get_command(const QueryRequest& request) {
-  const Selector selector(request.device);
-  const auto fact =
-      query_fact(manifest_for(request.manifest, selector), FactId(request.id), selector);
-  if (!fact.value) return unknown_because(request.id, fact.unknown.reason);
-  print(printable(fact.value->text()) + '\n');
-  return Exit::yes;
-}
-
-Exit explain_command(const QueryRequest& request) {
-  const Selector selector(request.device);
-  print(explanation_text(manifest_for(request.manifest, selector), request.id, selector));
-  return Exit::yes;
-}
-
 Exit check_command(const std::string& file) {
   const auto manifest = load_manifest(file);
+  if (!manifest.machines.empty())
+    fail("{}: a pool describes no one machine; check the manifests that went into it", file);
   if (manifest.devices.empty() && manifest.apis_without_devices.empty()) {
     fail("{}: the manifest has no devices", file);
   }
@@ -140,16 +102,6 @@ Exit check_command(const std::string& file) {
   }
   print(lines.empty() ? printable(file) + " still describes this machine and job\n" : lines);
   return lines.empty() ? Exit::yes : Exit::no;
-}
-
-Exit report_command(const ReportRequest& request) {
-  const Selector selector(request.device);
-  std::vector<std::string> reports;
-  for (const auto& file : request.files.empty() ? std::vector<std::string>{""} : request.files) {
-    reports.push_back(report_text(manifest_for(file, selector), selector));
-  }
-  write_output(request.output, fmt::format("{}", fmt::join(reports, "\n")));
-  return Exit::yes;
 }
 
 }  // namespace hwquirk

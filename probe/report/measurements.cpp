@@ -1,0 +1,126 @@
+#include "probe/report/reports.hpp"
+#include "quirks/text.hpp"
+
+namespace hwquirk {
+namespace {
+
+std::optional<std::int64_t> number_in(const Facts& facts, const FactId& id) {
+  const auto& value = fact_in(facts, id).value;
+  return value && value->fits(FactType::integer) ? std::optional(value->as<std::int64_t>())
+                                                 : std::nullopt;
+}
+
+// The fact that measures what this one claims; empty if it is no claim.
+std::string measured_twin(std::string id) {
+  static constexpr auto renamings = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"hardware_concurrency", "usable_cpus"},
+       {"resolution_claimed", "granularity"},
+       {"_claimed_f", "_kept_f"},
+       {"_claimed", ""}});
+  for (const auto& [claim, measurement] : renamings) {
+    if (const auto at = id.find(claim); at != std::string::npos)
+      return id.replace(at, claim.size(), measurement);
+  }
+  return {};
+}
+
+void add_claims(Document& report, const Facts& facts) {
+  Table table{Table::Kind::columns, {"Fact", "Claimed", "Measured"}};
+  for (const auto& [id, claim] : facts) {
+    const FactId twin(measured_twin(id.text()));
+    const auto& found = fact_in(facts, twin);
+    if (claim.value && found.value)
+      table.rows.push_back(
+          {{twin.text()},
+           {claim.text()},
+           {found.text(), claim.value == found.value ? Tone::plain : Tone::unsure}});
+  }
+  if (!table.rows.empty())
+    report.insert(report.end(), {Heading{3, "Claimed and measured"}, std::move(table)});
+}
+
+void add_topology(Document& report, const Facts& facts) {
+  Table table{Table::Kind::columns, {}, {{}}};
+  for (const std::string name : {"packages", "numa_nodes", "cores", "threads_per_core",
+                                 "core_kinds", "online_cpus", "usable_cpus", "cache_line_bytes"}) {
+    if (const auto count = number_in(facts, FactId("team." + name))) {
+      table.header.push_back(fmt::format("{}", fmt::join(split(name, "_"), " ")));
+      table.rows.front().push_back({std::to_string(*count)});
+    }
+  }
+  if (!table.header.empty())
+    report.insert(report.end(), {Heading{3, "Topology"}, std::move(table)});
+}
+
+void add_plots(Document& report, const Facts& facts) {
+  std::vector<Bars> plots;
+  const auto add_distribution = [&](std::string title, std::string_view prefix,
+                                    std::string_view suffix) {
+    auto& plot = plots.emplace_back(Bars{std::move(title), true});
+    for (const char* statistic : {"min", "median", "p99", "max"}) {
+      if (const auto value = number_in(facts, fact_id("{}{}{}", prefix, statistic, suffix)))
+        plot.bars.push_back({statistic, *value});
+    }
+  };
+  for (const auto& fact : facts) {
+    const std::string_view id = fact.first.text();
+    if (const auto at = id.find("_skid_median"); at != std::string_view::npos) {
+      add_distribution(fmt::format("{}_skid{}", id.substr(0, at), id.substr(at + 12)),
+                       id.substr(0, at + 6), id.substr(at + 12));
+    }
+  }
+  add_distribution("Overshoot of a 100 us sleep, in ns", "timer.sleep_overshoot_", "_ns");
+  auto& teams = plots.emplace_back(Bars{"Largest right team"});
+  for (const char* kind : {"trivial", "reduction", "register_heavy", "private_array"}) {
+    if (const auto size = number_in(facts, fact_id("team.{}_max_size", kind))) {
+      teams.bars.push_back(
+          {kind, *size, number_in(facts, fact_id("team.{}_max_size_claimed", kind))});
+    }
+  }
+  std::erase_if(plots, [](const Bars& plot) { return plot.bars.empty(); });
+  if (!plots.empty()) report.emplace_back(Heading{3, "Distributions and sizes"});
+  report.insert(report.end(), plots.begin(), plots.end());
+}
+
+Cell atomic_cell(const Facts& facts, const FactId& id) {
+  const auto found = facts.find(id);
+  if (found == facts.end()) return {};
+  const auto& fact = found->second;
+  if (!fact.value) return {"unknown", Tone::unsure};
+  if (fact.value == Value(true)) return {"right", Tone::good};
+  const auto result = fact.evidence.find("result");
+  if (result == fact.evidence.end()) return {"no", Tone::unsure};
+  return result->second == Value("not_offered") ? Cell{"-"}
+                                                : Cell{result->second.text(), Tone::bad};
+}
+
+void add_atomics(Document& report, const Facts& facts) {
+  Table grid{Table::Kind::columns, {"", "add", "min", "max", "exchange", "cas"}};
+  const bool by_memory = facts.contains("atomic.add_i32_global");
+  for (const std::string memory :
+       {"", "_global", "_shared", "_host", "_fine_grained", "_managed"}) {
+    for (const std::string type :
+         {"i8", "i16", "i32", "i64", "i128", "f32", "f64", "complex_f32", "complex_f64"}) {
+      if (memory.empty() == by_memory || !facts.contains(fact_id("atomic.add_{}{}", type, memory)))
+        continue;
+      auto& row = grid.rows.emplace_back(Row{{type + memory}});
+      for (const auto& operation : std::span(grid.header).subspan(1))
+        row.push_back(atomic_cell(facts, fact_id("atomic.{}_{}{}", operation, type, memory)));
+    }
+  }
+  if (grid.rows.empty()) return;
+  report.emplace_back(Heading{3, "Atomics"});
+  if (by_memory) report.emplace_back(Paragraph{"A dash is an operation that is not offered."});
+  report.emplace_back(std::move(grid));
+}
+
+}  // namespace
+
+void add_measurements(Document& report, const Facts& facts) {
+  add_claims(report, facts);
+  add_topology(report, facts);
+  add_plots(report, facts);
+  add_atomics(report, facts);
+}
+
+}  // namespace hwquirk

@@ -1,0 +1,12 @@
+# `cpack` makes a .deb and a tarball that works wherever it is unpacked.
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The hwquirk project")
+set(CPACK_PACKAGE_VENDOR hwquirk)
+set(CPACK_PACKAGE_FILE_NAME "hwquirk-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libatomic1, libgomp1, libpfm4")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libvulkan1, ocl-icd-libopencl1")
+include(CPack)
