@@ -35,7 +35,7 @@ void add_finding(Document& report, const QuirkOnDevice& quirk, const DeviceRecor
   report.emplace_back(std::move(fields));
 }
 
-std::string way_to_know(const Verdict& verdict, const QuirkId& id, const ManifestData& manifest) {
+std::string way_to_know(const Verdict& verdict, const QuirkId& id, const Facts& facts) {
   static constexpr auto ways = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"did not cover", "Probe again, without --only."},
        {"only some of the checks", "Probe again, without --only."},
@@ -48,8 +48,8 @@ std::string way_to_know(const Verdict& verdict, const QuirkId& id, const Manifes
   for (const auto& [sign, way] : ways) {
     if (verdict.reason.find(sign) != std::string::npos) return std::string(way);
   }
-  const auto counters = manifest.quirks.find("pmu.unavailable");
-  if (id.area() == "pmu" && counters != manifest.quirks.end()) return counters->second.workaround;
+  const auto& counters = fact_in(facts, "pmu.state").evidence;
+  if (id.area() == "pmu" && counters.contains("remedy")) return counters.at("remedy").text();
   return "Remove that cause, or if you know the answer, state it in a site override.";
 }
 
@@ -59,7 +59,7 @@ void add_unknowns(Document& report, const ManifestData& manifest, const DeviceRe
   std::map<std::pair<std::string, std::string>, std::vector<std::string_view>> by_cause;
   for (const auto& quirk : unknown) {
     by_cause[{quirk.record->verdict.reason,
-              way_to_know(quirk.record->verdict, *quirk.id, manifest)}]
+              way_to_know(quirk.record->verdict, *quirk.id, device.facts)}]
         .push_back(quirk.id->text());
   }
   for (const auto& [cause, ids] : by_cause) {

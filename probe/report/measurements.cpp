@@ -56,11 +56,12 @@ void add_plots(Document& report, const Facts& facts) {
   std::vector<Bars> plots;
   const auto add_distribution = [&](std::string title, std::string_view prefix,
                                     std::string_view suffix) {
-    auto& plot = plots.emplace_back(Bars{std::move(title), true});
+    auto& plot = plots.emplace_back(Bars{std::move(title)});
     for (const char* statistic : {"min", "median", "p99", "max"}) {
       if (const auto value = number_in(facts, fact_id("{}{}{}", prefix, statistic, suffix)))
         plot.bars.push_back({statistic, *value});
     }
+    plot.logarithmic = !plot.bars.empty() && plot.bars.back().value / 100 > plot.bars.front().value;
   };
   for (const auto& fact : facts) {
     const std::string_view id = fact.first.text();

@@ -52,8 +52,8 @@ std::string device_heading(const DeviceId& id, const DeviceRecord& device) {
   add("", text_of("cpu.microarchitecture"));
   add("", text_of("cpu.architecture"));
   add(text_of("device.driver") + ' ', text_of("device.driver_version"));
-  add("hypervisor ", text_of("cpu.hypervisor"));
-  add("container ", text_of("cpu.container"));
+  add("on ", text_of("cpu.hypervisor"));
+  add("in ", text_of("cpu.container") == "other" ? "a container" : text_of("cpu.container"));
   return fmt::format("{}: {}", id.text(), fmt::join(parts, ", "));
 }
 

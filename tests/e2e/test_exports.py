@@ -37,7 +37,8 @@ def test_cmake(export, tmp_path):
 
 
 def test_env(export, tmp_path):
-    script = 'printf "%s|" "$HWQUIRK_DEVICE_NAME" "$HWQUIRK_TIMER_STALLED" "${HWQUIRK_TIMER_ADVANCES-unset}"'
+    script = 'printf "%s|" "$HWQUIRK_DEVICE_NAME" "$HWQUIRK_TIMER_STALLED"'
+    script += ' "${HWQUIRK_TIMER_ADVANCES-unset}"'
     result = call(
         "sh",
         "-c",
