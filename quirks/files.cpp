@@ -35,11 +35,15 @@ int read_up_to(const std::string& path, std::size_t max_bytes, std::string& cont
 
 std::string read_file(const std::string& path, std::size_t max_bytes) {
   std::string content;
-  if (const int error = read_up_to(path, max_bytes + 1, content)) {
-    fail("{}: cannot read: {}", path, error_text(error));
+  std::error_code no_size;
+  const auto size = std::filesystem::file_size(path, no_size);
+  if (no_size || size <= max_bytes) {
+    if (!no_size) content.reserve(static_cast<std::size_t>(size));
+    if (const int error = read_up_to(path, max_bytes + 1, content))
+      fail("{}: cannot read: {}", path, error_text(error));
+    if (content.size() <= max_bytes) return content;
   }
-  if (content.size() > max_bytes) fail("{}: too large: the limit is {} MiB", path, max_bytes >> 20);
-  return content;
+  fail("{}: too large: the limit is {} MiB", path, max_bytes >> 20);
 }
 
 std::vector<std::string> files_or_folders(const std::vector<std::string>& paths,

@@ -9,7 +9,8 @@
 namespace hwquirk {
 
 inline constexpr int manifest_format_version = 1;
-inline constexpr std::size_t max_manifest_bytes = 64 << 20;
+inline constexpr std::size_t max_manifest_bytes = 32 << 20;
+inline constexpr std::ptrdiff_t max_manifest_values = 2'000'000;
 inline constexpr int max_manifest_depth = 16;
 
 // These throw Error, naming the file and the cause.

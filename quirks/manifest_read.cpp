@@ -15,6 +15,10 @@ class Document : public rapidjson::Document {
  public:
   explicit Document(std::string text) : text_(std::move(text)) {
     if (trim(text_).empty()) fail("the file is empty");
+    // Each value takes memory, however short its text.
+    if (std::ssize(text_) > max_manifest_values &&
+        std::ranges::count(text_, ',') > max_manifest_values)
+      fail("too large: the limit is {} values", max_manifest_values);
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     const std::size_t start = text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     rapidjson::InsituStringStream stream(text_.data() + start);

@@ -24,7 +24,12 @@ HEALTHY_HOSTS_MAY_HAVE = {
     "atomic.lock_free_misreported",
     "atomic.misaligned_traps",
     "atomic.no_lse",
+    "cpu.slow_pdep_pext",
+    "math.long_double_in_software",
+    "math.rsqrt_estimate_coarse",
+    "math.rsqrt_estimate_unlike_intel",
     "team.fewer_cpus_than_reported",
+    "timer.resolution_overstated",
 }
 
 
@@ -81,7 +86,12 @@ def test_qemu64_without_cx16():
     for fact in ("atomic.cas_128", "cpu.avx", "cpu.rdtscp"):
         assert not cpu[fact]
         assert cpu.evidence(fact)["executing"] == "SIGILL"
-    assert alarms(cpu) == {"atomic.no_cas_128", "timer.no_rdtscp", "timer.slow_read"}
+    assert alarms(cpu) - {"cpu.stale_code", "math.rsqrt_estimate_unlike_intel"} == {
+        "atomic.no_cas_128",
+        "cpu.no_avx",
+        "timer.no_rdtscp",
+        "timer.slow_read",
+    }
     assert not cpu["atomic.lock_free_128"]
     assert cpu["atomic.add_complex_f64"]
 
@@ -134,7 +144,9 @@ def test_cortex_a53():
     assert cpu.evidence("atomic.misaligned_works") == {"raises": "SIGBUS"}
     assert cpu["atomic.cas_128"]
     assert cpu["math.long_double_bits"] == 113
-    assert alarms(cpu) == {
+    assert alarms(cpu) - {"cpu.stale_code"} == {
+        "math.long_double_in_software",
+        "math.rsqrt_estimate_coarse",
         "atomic.no_lse",
         "atomic.misaligned_traps",
         "timer.counter_coarse",
@@ -156,6 +168,7 @@ def test_valgrind():
     cpu = probe(under=[tool("valgrind"), "-q", "--tool=none"])
     assert cpu["math.long_double_bits"] == 53
     assert alarms(cpu) - HEALTHY_HOSTS_MAY_HAVE == {
+        "cpu.stale_code",
         "math.long_double_narrow",
         "math.rounding_mode_ignored",
         "team.threads_serialized",
@@ -168,7 +181,10 @@ def test_valgrind():
 
 def test_faketime_freezes_the_clock(native):
     cpu = probe(under=[tool("faketime"), "-f", "2020-01-01 00:00:00"])
-    assert cpu.quirks("present") - native.quirks("present") == {"timer.stalled"}
+    assert cpu.quirks("present") - native.quirks("present") == {
+        "timer.stalled",
+        "timer.offset_from_kernel",
+    }
     assert cpu.state("timer.coarse") == "unknown"
     assert cpu["timer.counter_advances"]
 

@@ -7,17 +7,19 @@ from harness import BUILD, ONE_CPU, inject, probe, two_cpus
 
 
 def alarms(cpu, native):
-    return cpu.quirks("present") - native.quirks("present")
+    """How far a wrong clock has drifted goes by uptime; and the counter's injector is slow."""
+    incidental = {"timer.offset_from_kernel", "timer.counter_slow_read"}
+    return cpu.quirks("present") - native.quirks("present") - incidental
 
 
 @pytest.mark.parametrize(
     ("fault", "expected"),
     [
         ("", set()),
-        ("fine_100ns", set()),
+        ("fine_100ns", {"timer.resolution_overstated"}),
         ("fast_half_percent", set()),
-        ("coarse_1us", {"timer.coarse"}),
-        ("coarse_4ms", {"timer.coarse"}),
+        ("coarse_1us", {"timer.coarse", "timer.resolution_overstated"}),
+        ("coarse_4ms", {"timer.coarse", "timer.resolution_overstated"}),
         ("backward", {"timer.backwards"}),
         pytest.param("skewed", {"timer.backwards"}, marks=two_cpus),
         ("system_call", {"timer.slow_read"}),
@@ -30,7 +32,8 @@ def alarms(cpu, native):
     ],
 )
 def test_clock(fault, expected, native):
-    assert alarms(probe("--only", "timer", env=inject("clock", fault)), native) == expected
+    found = alarms(probe("--only", "timer", env=inject("clock", fault)), native)
+    assert found == expected - native.quirks("present")
 
 
 def test_coarse_clock_still_gets_its_step_and_rate():

@@ -48,7 +48,12 @@ def test_a_group_of_seven_opens_and_never_runs(arm):
 
 
 def test_the_emulated_machine_has_only_its_own_quirks(arm):
-    expected = {"pmu.overflow_overshoot", "pmu.silent_event", "pmu.group_never_runs"}
+    expected = {
+        "pmu.overflow_overshoot",
+        "pmu.silent_event",
+        "pmu.group_never_runs",
+        "pmu.no_user_reads",
+    }
     assert arm.quirks("present") == expected
     assert not {quirk for quirk in arm.quirks("unknown") if quirk.startswith("pmu.")}
     assert not arm["pmu.user_reads_work"]

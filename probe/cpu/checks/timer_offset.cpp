@@ -5,6 +5,7 @@ namespace {
 
 void measure(const Machine& /*machine*/, const Reporter& out) {
   timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);  // A bad first read is another quirk.
   const auto before = kernel_now();
   if (clock_gettime(CLOCK_MONOTONIC, &now) != 0)
     throw CannotMeasure{lasting("the clock cannot be read")};

@@ -67,7 +67,7 @@ std::vector<VkPhysicalDevice> physical_devices() {
       const auto result = VK(EnumeratePhysicalDevices)(instance, list...);
       if (result != VK_ERROR_INITIALIZATION_FAILED) check(result, "vkEnumeratePhysicalDevices");
     });
-    std::erase(devices, VK_NULL_HANDLE);
+    std::erase(devices, nullptr);
     if (devices.empty()) throw NoDevice{"no driver found its hardware"};
     return devices;
   } catch (const Refused& refusal) {
