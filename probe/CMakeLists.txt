@@ -13,9 +13,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 list(FILTER sources EXCLUDE REGEX "^(cli|cpu/arch)/")
 add_library(hwquirk_probe OBJECT ${sources} cpu/arch/${HWQUIRK_ARCH}.cpp)
 hwquirk_internal(hwquirk_probe)
-# Each check is free to use the same private names as the others.
-list(FILTER sources INCLUDE REGEX "/checks/")
-set_source_files_properties(${sources} cpu/arch/${HWQUIRK_ARCH}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The tests replace one of its functions at link time.
+set_source_files_properties(cpu/arch/${HWQUIRK_ARCH}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 hwquirk_embed(hwquirk_probe math_references "${PROJECT_SOURCE_DIR}/data/math_references.txt")
 hwquirk_embed(hwquirk_probe report_page "${CMAKE_CURRENT_SOURCE_DIR}/report/page.html")
 hwquirk_embed(hwquirk_probe pmu_events "${PROJECT_SOURCE_DIR}/data/pmu_events.toml")

@@ -26,7 +26,10 @@ constexpr Nanos longest_wait_for_another_probe = 120s;
 Descriptor lock_entry(const std::string& path) {
   if (path.empty()) return {};
   std::error_code ignored;
+  const auto mask = umask(S_IWGRP | S_IWOTH);  // A folder that others can write is not trusted.
+  umask(mask | S_IWGRP | S_IWOTH);
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  umask(mask);
   Descriptor lock(open((path + ".lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0600));
   const auto give_up_at = kernel_now() + longest_wait_for_another_probe;
   while (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&

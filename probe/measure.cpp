@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "probe/cpu/check.hpp"
-#include "probe/gpu/discovery.hpp"
+#include "probe/gpu/schedule.hpp"
 #include "probe/gpu/session.hpp"
 #include "probe/runner/runner.hpp"
 #include "probe/system/scratch.hpp"
@@ -68,15 +68,16 @@ void measure_gpus(ManifestData& manifest, const Subject& subject, const Fingerpr
         return fact_in(device.second.facts, "device.name").value == Value(valid_utf8(place.name));
       });
   if (!same_devices) manifest.devices.clear();
-  DeviceId id{subject.api};
-  for (const auto& place : found.places) {
-    auto& record = manifest.devices[id];
-    record.fingerprint = fingerprint;
-    record.facts["device.name"] = measured(place.name);
-    const auto checks = wanted_checks(id, wanted);
-    if (!checks.empty()) gpu::measure_device(id, place, checks, options, record);
-    if (!record.facts["device.name"].value) record.facts["device.name"] = measured(place.name);
+  std::vector<gpu::Assignment> work;
+  for (DeviceId id{subject.api}; const auto& place : found.places) {
+    manifest.devices[id].fingerprint = fingerprint;
+    if (auto checks = wanted_checks(id, wanted); !checks.empty())
+      work.push_back({id, &place, std::move(checks)});
     ++id.index;
+  }
+  gpu::measure_devices(work, options, manifest);
+  for (auto place = found.places.begin(); auto& device : manifest.devices) {
+    device.second.facts["device.name"] = measured((place++)->name);
   }
 }
 

@@ -53,7 +53,7 @@ foreach(name example queries)
 endforeach()
 
 # These are only for the linters: the tests and the benchmark build them as outside projects.
-file(GLOB others CONFIGURE_DEPENDS bench/*.cpp consumer/with_*.cpp ../examples/*/*.cpp)
+file(GLOB others CONFIGURE_DEPENDS bench/*.cpp fuzz/*.cpp consumer/with_*.cpp ../examples/*/*.cpp)
 add_library(only_linted OBJECT EXCLUDE_FROM_ALL ${others})
 hwquirk_internal(only_linted)
 target_link_libraries(only_linted PRIVATE hwquirk::hwquirk)

@@ -103,6 +103,16 @@ std::vector<CpuPair> Machine::contending_pairs() const {
   return pairs;
 }
 
+std::vector<CpuPair> Machine::star_of_pairs() const {
+  std::vector<CpuPair> pairs;
+  if (allowed.size() < 2) return pairs;
+  const Cpu hub = contending_pairs().front().first;
+  for (const auto& other : allowed) {
+    if (other.id != hub) pairs.push_back({hub, other.id});
+  }
+  return pairs;
+}
+
 Pinned::Pinned(Cpu cpu)
     : succeeded_(sched_getaffinity(0, CpuMask::bytes, before_.data()) == 0 &&
                  sched_setaffinity(0, CpuMask::bytes, CpuMask(cpu).data()) == 0) {}

@@ -43,6 +43,8 @@ struct Machine {
   // One pair for each kind of core, on separate cores where there are any, since SMT siblings
   // share a cache. Empty on one CPU.
   [[nodiscard]] std::vector<CpuPair> contending_pairs() const;
+  // One CPU with each of the others, which is linear in their number. Empty on one CPU.
+  [[nodiscard]] std::vector<CpuPair> star_of_pairs() const;
 };
 
 // Keeps the calling thread on one CPU while it lives.

@@ -101,6 +101,9 @@ class Device {
   [[nodiscard]] virtual Api api() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual Facts identity() const = 0;
+  [[nodiscard]] virtual std::string pci_address() const {
+    return fact_in(identity(), "device.pci_address").value.value_or("").text();
+  }
   [[nodiscard]] virtual Limits limits() const = 0;
   [[nodiscard]] virtual bool offers(Feature feature) const = 0;
   [[nodiscard]] virtual bool offers(const AtomicCase& atomic) const = 0;

@@ -52,7 +52,8 @@ Listing list(Api api, const Place& where, const ProbeOptions& options) {
                   try {
                     std::size_t ordinal = 0;
                     for (const auto& device : devices_at(api, where)) {
-                      out.report(fact_id("{:06}", ordinal++), measured(device->name()));
+                      out.report(fact_id("{:06}", ordinal++),
+                                 measured(device->name(), {{"pci", device->pci_address()}}));
                     }
                   } catch (const NoDevice& none) {
                     throw CannotMeasure{lasting(none.reason)};
@@ -70,8 +71,8 @@ Listing list(Api api, const Place& where, const ProbeOptions& options) {
   }
   Discovery found{{}, attempt.rest.reason};
   for (const auto& entry : attempt.facts) {
-    found.places.push_back(
-        {entry.second.text(), where.only_driver, found.places.size(), where.target});
+    found.places.push_back({entry.second.text(), where.only_driver, found.places.size(),
+                            where.target, std::nullopt, entry.second.evidence.at("pci").text()});
   }
   return {found};
 }

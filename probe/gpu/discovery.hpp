@@ -14,6 +14,7 @@ struct Place {
   std::string target;
   // Set for a driver that failed while it was loading. It stands in the manifest as a device.
   std::optional<Attempt> failure;
+  std::string pci_address;  // Empty if it has none, or the driver does not say.
 };
 
 struct Discovery {

@@ -11,7 +11,6 @@
 #include <system_error>
 
 #include "probe/runner/progress.hpp"
-#include "probe/system/scratch.hpp"
 
 namespace hwquirk {
 namespace {
@@ -36,7 +35,7 @@ int kill_and_reap(pid_t child) {
 void on_interrupt(int number) {
   if (const pid_t child = running_child) kill_and_reap(child);
   clear_progress();
-  remove_scratch_folder();
+
   static_cast<void>(std::signal(number, SIG_DFL));
   static_cast<void>(std::raise(number));
 }

@@ -25,6 +25,11 @@ std::string cache_folder() {
   return home.empty() ? "" : fmt::format("{}/.cache/hwquirk", home);
 }
 
+bool only_ours_to_write(const struct stat& file) {
+  return (file.st_uid == geteuid() || file.st_uid == 0) &&
+         (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
 std::optional<std::string> read_trusted(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status {};
@@ -40,13 +45,15 @@ std::optional<std::string> read_trusted(const std::string& path) {
 }  // namespace
 
 bool is_trusted(const struct stat& file) {
-  return S_ISREG(file.st_mode) && (file.st_uid == geteuid() || file.st_uid == 0) &&
-         (file.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  return S_ISREG(file.st_mode) && only_ours_to_write(file);
 }
 
 std::string cache_path(Api api, const Fingerprint& fingerprint) {
-  const auto folder = cache_folder();
+  auto folder = cache_folder();
   if (folder.empty()) return {};
+  // Where others can write, this user keeps to a folder of its own.
+  if (struct stat status{}; stat(folder.c_str(), &status) == 0 && !only_ours_to_write(status))
+    folder += fmt::format("/user-{}", geteuid());
   std::string parts;
   for (const auto& [name, value] : fingerprint) parts += fmt::format("{}={}\n", name, value);
   // Users who share a folder neither trust nor can replace each other's entries.

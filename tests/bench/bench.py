@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -29,7 +30,15 @@ CASES = [
     Case("probe --device cpu --only timer", "fio --cpuclock-test", 0.5, 21),
     Case("probe --device cpu", "fio --cpuclock-test", 2.5, 21, most_megabytes=50),
     Case("probe --device cpu --only pmu", "fio --cpuclock-test", 1, 21),
+    Case("probe --device cpu --only timer", "papi_clockres", 0.5, 3),
+    Case("probe --device cpu --only timer", "pg_test_timing", 0.5, 1),
     Case("has timer.coarse", "lscpu", 2, 301),
+    Case("get team.max_size", "lscpu", 2, 101),
+    Case("explain timer.coarse", "lscpu", 2, 101),
+    Case("run --skip-if timer.stalled -- true", "lscpu", 2.5, 101),
+    Case("export --format env", "lscpu", 2.5, 101),
+    Case("report --format html --device cpu", "lscpu", 5, 101),
+    Case("db list", "lscpu", 5, 101),
     Case("probe --device vulkan", "vulkaninfo --summary", 25, 9),
     Case("has kernel.loop_cap --device vulkan", "vulkaninfo --summary", 0.5, 21),
     Case("probe --device opencl", "clinfo", None, 3, most_seconds=8),
@@ -59,6 +68,9 @@ def peak_megabytes(command: list[str]) -> float:
 
 def measure(case: Case, hwquirk: Path) -> bool:
     ours, theirs = [str(hwquirk), *case.command.split()], case.peer.split()
+    if shutil.which(theirs[0]) is None:
+        print(f"| `{case.command}` | | | `{case.peer}` is not on PATH | | | |")
+        return True
     megabytes = peak_megabytes(ours)  # Also warms the caches.
     pairs = [(seconds_to_run(ours), seconds_to_run(theirs)) for _ in range(case.runs)]
     our_time, their_time = (statistics.median(times) for times in zip(*pairs, strict=True))

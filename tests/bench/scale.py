@@ -122,6 +122,13 @@ def fleet(hwquirk: Path, work: Path, manifest: Path, count: int) -> bool:
     return met
 
 
+def topology(hwquirk: Path, cpus: int) -> bool:
+    shape = f"HWLOC_SYNTHETIC=pack:4 [numa] core:{cpus // 8} pu:2"
+    command = ["env", shape, str(hwquirk), "probe", "--device=cpu", "--only=cpu", "-o", "-"]
+    seconds = statistics.median(seconds_to_run(command) for _ in range(9))
+    return row(f"Planning for {cpus:,} synthetic CPUs", f"{seconds * 1e3:.0f} ms")
+
+
 def main() -> int:
     print("| What | Figure | Goal |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -131,6 +138,7 @@ def main() -> int:
         os.environ.update(HWQUIRK_CACHE_DIR=f"{work}/cache", OCL_ICD_VENDORS=folder)
         output_of(hwquirk, "export", "--format=json", "-o", manifest)
         results = [configure(hwquirk, work), library(work, manifest)]
+        results += [topology(hwquirk, cpus) for cpus in (8, 512, 2048)]
         results += [rules(hwquirk, work, manifest, count) for count in (10_000, 40_000)]
         results += [fleet(hwquirk, work, manifest, count) for count in (1000, 10_000)]
     return 0 if all(results) else 1

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from drivers import installed, named, only_version, probe_one
-from harness import BUILD, run, two_cpus
+from harness import BUILD, probe_all, run, two_cpus
 
 STAND_IN = BUILD / "tests/stand_in"
 WAVEFRONTS = {"gfx906": 64, "gfx908": 64, "gfx90a": 64, "gfx1030": 32}
@@ -269,3 +269,18 @@ def test_a_missing_temporary_folder_is_not_blamed_on_the_compiler():
     needs_compiler("hip", "gfx90a")
     device = probe_one("hip", "--target", "gfx90a", env={"TMPDIR": "/no/such/folder"})
     assert device.verdicts["kernel.unusable"]["transient"]
+
+
+@two_cpus
+def test_separate_cards_are_measured_side_by_side(tmp_path):
+    installed(STAND_IN / "lib", "libamdhip64.so.5")
+    env = {
+        "ROCM_PATH": str(STAND_IN),
+        "INJECT": "two_devices",
+        "STAND_IN_CACHE": os.environ["OPEN_TMP"],
+        "STAND_IN_MEETING": f"{tmp_path}/",
+    }
+    devices = probe_all("--device", "hip", "--only", "kernel", env=env)
+    assert [device["kernel.loop_iterations"] for device in devices.values()] == [1_000_000] * 2
+    assert devices["hip1"]["device.pci_address"] == "0000:c2:00.0"
+    assert devices["hip1"].state("kernel.loop_cap") == "absent"

@@ -1,7 +1,10 @@
 // The HIP runtime's functions, against their real declarations.
 #include <hip/hip_runtime_api.h>
 
+#include <unistd.h>
+
 #include <cstring>
+#include <filesystem>
 
 #include "probe/gpu/module/abi.hpp"
 #include "tests/faults/fault.hpp"
@@ -66,7 +69,14 @@ hipError_t hipInit(unsigned /*flags*/) { return hipSuccess; }
 hipError_t hipRuntimeGetVersion(int* version) { return give(version, 50'000'000); }
 hipError_t hipGetDeviceCount(int* count) { return give(count, injecting("two_devices") ? 2 : 1); }
 hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) { return give(device, ordinal); }
-hipError_t hipSetDevice(int /*device*/) { return hipSuccess; }
+// With two devices, each waits until the other is in use too.
+hipError_t hipSetDevice(int device) {
+  const char* const meeting = std::getenv("STAND_IN_MEETING");
+  if (meeting == nullptr) return hipSuccess;
+  std::filesystem::create_directory(meeting + std::to_string(device));
+  while (!std::filesystem::exists(meeting + std::to_string(1 - device))) usleep(1000);
+  return hipSuccess;
+}
 hipError_t hipDeviceSynchronize() { return injecting("lose") ? hipErrorLaunchFailure : hipSuccess; }
 hipError_t hipDeviceGetName(char* name, int /*size*/, hipDevice_t /*device*/) {
   return give_text(name, "Stand-in");

@@ -16,6 +16,7 @@ TEST_CASE("contending threads get separate cores of one package") {
   REQUIRE(pairs.size() == 1);
   CHECK(number_of(pairs[0].first) / 2 != number_of(pairs[0].second) / 2);
   CHECK(number_of(pairs[0].first) / 256 == number_of(pairs[0].second) / 256);
+  CHECK(machine.star_of_pairs().size() == 511);
 }
 
 TEST_CASE("SMT siblings contend when they are all there is, and one CPU cannot") {

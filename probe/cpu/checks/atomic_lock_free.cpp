@@ -37,7 +37,7 @@ bool returns(const std::function<void()>& operation) {
   return returned;
 }
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_atomic_lock_free(const Machine& /*machine*/, const Reporter& out) {
   const Libatomic library;
   if (library.library.loaded()) {
     out.report(
@@ -63,7 +63,8 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   out.report("atomic.lock_free_128", measured(returns(operation)));
 }
 
-const CpuCheck check("atomic.lock_free", measure, AfterEffect::spoils_process);
+const CpuCheck atomic_lock_free_check("atomic.lock_free", measure_atomic_lock_free,
+                                      AfterEffect::spoils_process);
 
 }  // namespace
 }  // namespace hwquirk

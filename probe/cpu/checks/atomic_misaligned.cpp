@@ -11,16 +11,16 @@ namespace {
 
 constexpr std::size_t line_boundary = 256;  // A boundary for every line size up to this.
 
-struct Attempt {
+struct MisalignedAdd {
   FactRecord works;
   std::vector<Nanos> times;
 };
 
-Attempt add_at(std::size_t offset, int times) {
+MisalignedAdd add_at(std::size_t offset, int times) {
   alignas(line_boundary) std::array<std::byte, 2 * line_boundary> bytes{};
   auto* volatile cell = reinterpret_cast<std::uint32_t*>(&bytes[offset]);
   constexpr std::uint32_t step = 0x01010101;
-  Attempt attempt;
+  MisalignedAdd attempt;
   int signal = 0;
   for (int i = 0; i < times && signal == 0; ++i) {
     Nanos took{};
@@ -38,7 +38,7 @@ Attempt add_at(std::size_t offset, int times) {
   return attempt;
 }
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_atomic_misaligned(const Machine& /*machine*/, const Reporter& out) {
   // Inside one 8-byte word, since some AMD CPUs lock the bus well short of a cache line.
   out.report("atomic.misaligned_works", add_at(1, 1).works);
   if (arch::atomics().crossing_lines_locks_the_bus && !out.options().hazardous) {
@@ -54,7 +54,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
                       {{"operations", split.times.size()}}));
 }
 
-const CpuCheck check("atomic.misaligned", measure);
+const CpuCheck atomic_misaligned_check("atomic.misaligned", measure_atomic_misaligned);
 
 }  // namespace
 }  // namespace hwquirk

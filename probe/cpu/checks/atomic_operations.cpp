@@ -146,7 +146,7 @@ void report(const Experiments& all, const Unknown& without_contention, const Rep
                                                        {{"operations", all.size()}}));
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_atomic_operations(const Machine& machine, const Reporter& out) {
   const auto mechanism = arch::atomics().mechanism;
   const auto no_code = unmeasured(lasting(arch::no_code_reason));
   out.report("atomic.mechanism", mechanism.empty() ? no_code : measured(mechanism));
@@ -177,7 +177,7 @@ void measure(const Machine& machine, const Reporter& out) {
   if (const auto why = library.obstacle()) throw CannotMeasure{*why};
 }
 
-const CpuCheck check("atomic.operations", measure);
+const CpuCheck atomic_operations_check("atomic.operations", measure_atomic_operations);
 
 }  // namespace
 }  // namespace hwquirk

@@ -21,34 +21,34 @@ constexpr std::size_t cells_per_side = 4;
 constexpr int looks_per_store = 8;
 constexpr int stores_per_round = 1024;
 
-struct Tally {
+struct TearTally {
   std::int64_t changes = 0;
   std::int64_t tears = 0;
 };
 
-struct Subject {
+struct Access {
   FactId id;
   arch::WideAccess access;
   std::size_t offset = 0;
-  Tally tally;
+  TearTally tally;
 };
 
-struct alignas(apart) Cell {
+struct alignas(apart) WideCell {
   std::array<std::byte, 2 * apart> bytes{};
 };
 
 // What one side owns.
 struct Station {
-  std::array<Cell, cells_per_side> cells;
+  std::array<WideCell, cells_per_side> cells;
   std::uint64_t lane = 0;
-  Tally round;
+  TearTally round;
 };
 
-void play_round(const Subject& subject, Station& mine, const Station& theirs) {
+void play_round(const Access& subject, Station& mine, const Station& theirs) {
   alignas(64) std::array<std::uint64_t, 8> lanes{};
   const auto used = std::span(lanes).first(static_cast<std::size_t>(subject.access.bytes) / 8);
   std::array<std::uint64_t, cells_per_side> previous{};
-  Tally tally;
+  TearTally tally;
   for (int store = 0; store < stores_per_round; ++store) {
     ++mine.lane;
     for (auto& cell : mine.cells) subject.access.store(&cell.bytes[subject.offset], mine.lane);
@@ -64,7 +64,7 @@ void play_round(const Subject& subject, Station& mine, const Station& theirs) {
   mine.round = tally;
 }
 
-std::optional<Unknown> observe(std::vector<Subject>& subjects, CpuPair pair,
+std::optional<Unknown> observe(std::vector<Access>& subjects, CpuPair pair,
                                std::int64_t changes_wanted, const Reporter& out) {
   std::vector<std::array<Station, 2>> stations(subjects.size());
   return Duet::run(out, pair, [&](Duet& duet, Side side) {
@@ -108,11 +108,11 @@ void load_in_halves(const void* cell, std::uint64_t* lanes) {
   lanes[1] = halves[1];
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_atomic_tearing(const Machine& machine, const Reporter& out) {
   const auto pairs = machine.contending_pairs();
   if (pairs.empty()) throw CannotMeasure{lasting(one_cpu_reason)};
   constexpr std::size_t across_lines = apart - 8;
-  std::vector<Subject> subjects{
+  std::vector<Access> subjects{
       {{}, {16, store_in_halves, load_in_halves}, across_lines}};  // The control.
   if (const auto why = libatomic().obstacle()) {
     out.report("atomic.toolchain_128_tears", unmeasured(*why));
@@ -144,7 +144,7 @@ void measure(const Machine& machine, const Reporter& out) {
   throw CannotMeasure{lasting("the probe knows no single access of that width on this CPU")};
 }
 
-const CpuCheck check("atomic.tearing", measure);
+const CpuCheck atomic_tearing_check("atomic.tearing", measure_atomic_tearing);
 
 }  // namespace
 }  // namespace hwquirk

@@ -7,7 +7,7 @@
 namespace hwquirk {
 namespace {
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_cpu_features(const Machine& /*machine*/, const Reporter& out) {
   const auto features = arch::features();
   if (features.empty()) throw CannotMeasure{lasting(arch::no_code_reason)};
   Facts facts;
@@ -24,7 +24,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   out.report(facts);
 }
 
-const CpuCheck check("cpu.features", measure);
+const CpuCheck cpu_features_check("cpu.features", measure_cpu_features);
 
 }  // namespace
 }  // namespace hwquirk

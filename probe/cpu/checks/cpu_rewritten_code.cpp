@@ -8,7 +8,7 @@
 namespace hwquirk {
 namespace {
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_cpu_rewritten_code(const Machine& /*machine*/, const Reporter& out) {
   if (arch::code_returning(0).empty()) throw CannotMeasure{lasting(arch::no_code_reason)};
   constexpr std::size_t bytes = 4096;
   const Descriptor memory(memfd_create("hwquirk", MFD_CLOEXEC));
@@ -33,7 +33,8 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   out.report("cpu.rewritten_code_runs", measured(all_ran));
 }
 
-const CpuCheck check("cpu.rewritten_code", measure, AfterEffect::spoils_process);
+const CpuCheck cpu_rewritten_code_check("cpu.rewritten_code", measure_cpu_rewritten_code,
+                                        AfterEffect::spoils_process);
 
 }  // namespace
 }  // namespace hwquirk

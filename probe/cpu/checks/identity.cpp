@@ -39,7 +39,7 @@ void report_processor(const CpuIdentity& cpu, const Reporter& out) {
              text_or_unknown(cpu.hypervisor, "nothing here shows whether there is one"));
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_identity(const Machine& machine, const Reporter& out) {
   utsname system{};
   uname(&system);
   const Value release(static_cast<const char*>(system.release));
@@ -62,7 +62,7 @@ void measure(const Machine& machine, const Reporter& out) {
     throw CannotMeasure{lasting("there is no CPUID or MIDR to read")};
 }
 
-const CpuCheck check("identity.device", measure);
+const CpuCheck identity_check("identity.device", measure_identity);
 
 }  // namespace
 }  // namespace hwquirk

@@ -96,7 +96,7 @@ int long_double_bits() {
   return bits;
 }
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_math_floats(const Machine& /*machine*/, const Reporter& out) {
   const volatile double one = 1;
   out.report("math.f64", measured(one + std::numeric_limits<double>::epsilon() - one ==
                                   std::numeric_limits<double>::epsilon()));
@@ -114,7 +114,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   out.report("math.fma_instruction_fused", fma_instruction_fact());
 }
 
-const CpuCheck check("math.floats", measure);
+const CpuCheck math_floats_check("math.floats", measure_math_floats);
 
 }  // namespace
 }  // namespace hwquirk

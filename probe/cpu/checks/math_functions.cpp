@@ -11,7 +11,7 @@ namespace hwquirk {
 namespace {
 
 template <class Float>
-Float evaluate(const MathSample<Float>& sample) {
+Float evaluate_sample(const MathSample<Float>& sample) {
   const Float x = sample.x;
   switch (sample.function) {
     using enum MathFunction;
@@ -44,7 +44,7 @@ void report_functions(const Reporter& out, std::vector<std::string>& inaccurate)
   constexpr std::int64_t tolerated_milliulp = 10'000;  // glibc's worst here is under 3 ULP.
   const auto samples = math_samples<Float>();
   std::vector<Float> results;
-  std::ranges::transform(samples, std::back_inserter(results), evaluate<Float>);
+  std::ranges::transform(samples, std::back_inserter(results), evaluate_sample<Float>);
   const auto facts = accuracy_facts<Float>(samples, results);
   out.report(facts);
   for (const auto function : names_of(MathFunction{})) {
@@ -70,7 +70,7 @@ void report_estimate(const Reporter& out) {
   out.report("math.rsqrt_estimate_digest", measured(digest(bits)));
 }
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_math_functions(const Machine& /*machine*/, const Reporter& out) {
   std::vector<std::string> inaccurate;
   report_functions<float>(out, inaccurate);
   report_functions<double>(out, inaccurate);
@@ -78,7 +78,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   report_estimate(out);
 }
 
-const CpuCheck check("math.functions", measure);
+const CpuCheck math_functions_check("math.functions", measure_math_functions);
 
 }  // namespace
 }  // namespace hwquirk

@@ -5,7 +5,7 @@ namespace hwquirk {
 namespace {
 
 #ifdef __SIZEOF_INT128__
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_math_integers(const Machine& /*machine*/, const Reporter& out) {
   std::vector<Int128Result> results;
   std::vector<std::uint64_t> high_halves;
   for (const auto& [a, b, remainder] : wide_cases()) {
@@ -21,14 +21,14 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   out.report("math.multiply_high_64", multiply_high_fact(high_halves));
 }
 #else
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_math_integers(const Machine& /*machine*/, const Reporter& out) {
   const auto missing = measured(false, {{"compiles", false}});
   out.report("math.int128", missing);
   out.report("math.multiply_high_64", missing);
 }
 #endif
 
-const CpuCheck check("math.integers", measure);
+const CpuCheck math_integers_check("math.integers", measure_math_integers);
 
 }  // namespace
 }  // namespace hwquirk

@@ -171,12 +171,12 @@ Facts measure_core(const Core& core, const Reporter& out) {
   return facts;
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_pmu_capacity(const Machine& machine, const Reporter& out) {
   measure_each_kind(machine, out, "pmu.capacity",
                     [&](const Core& core) { return measure_core(core, out); });
 }
 
-const CpuCheck check("pmu.capacity", measure);
+const CpuCheck pmu_capacity_check("pmu.capacity", measure_pmu_capacity);
 
 }  // namespace
 }  // namespace hwquirk

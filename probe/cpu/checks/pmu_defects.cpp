@@ -11,7 +11,7 @@
 namespace hwquirk {
 namespace {
 
-constexpr std::int64_t runs = 5;
+constexpr std::int64_t defect_runs = 5;
 constexpr std::int64_t atomic_operations = 100;
 
 void atomic_adds(std::uint64_t count) {
@@ -21,8 +21,9 @@ void atomic_adds(std::uint64_t count) {
 
 // What one more hundred operations add, so that the code around them cancels out.
 Disturbed count_operations(const Counter& counter, void (*operations)(std::uint64_t)) {
-  return {counter.count_loop(operations, 1, runs).counts,
-          counter.count_loop(operations, 1 + atomic_operations, runs).counts, atomic_operations};
+  return {counter.count_loop(operations, 1, defect_runs).counts,
+          counter.count_loop(operations, 1 + atomic_operations, defect_runs).counts,
+          atomic_operations};
 }
 
 FactRecord refused(const char* event) {
@@ -43,7 +44,7 @@ FactRecord checkpointed_undercount(perf_event_attr attributes, const Workload& w
   constexpr std::uint64_t in_txcp = 1ULL << 33;
   attributes.config |= in_txcp;
   LoopRuns counted{work.sizes[1], {}};
-  for (int run = 0; run < runs; ++run) {
+  for (int run = 0; run < defect_runs; ++run) {
     const Counter counter(attributes);
     counter.enable();
     counter.disable();
@@ -60,12 +61,12 @@ FactRecord overflow_overcount(Event event, perf_event_attr attributes, const Rep
   const auto& per_interrupt = out.earlier(event_fact(event, "extra_per_1000_interrupts"));
   if (!per_interrupt.value) return unmeasured(per_interrupt.unknown);
   const auto turns = work.sizes[2];
-  Disturbed counted{Counter(attributes).count_loop(work.run, turns, runs).counts, {}, 2};
+  Disturbed counted{Counter(attributes).count_loop(work.run, turns, defect_runs).counts, {}, 2};
   attributes.sample_period =
       static_cast<std::uint64_t>(turns * work.per_turn * 3 / 4);  // Once or twice a run.
   const Counter sampling(attributes);
   if (sampling.refusal() != 0) return refused("a sampling event");
-  counted.counts = sampling.count_loop(work.run, turns, runs).counts;
+  counted.counts = sampling.count_loop(work.run, turns, defect_runs).counts;
   return overflow_overcount_fact(counted, per_interrupt.value->as<std::int64_t>());
 }
 
@@ -73,7 +74,8 @@ FactRecord overflow_overcount(Event event, perf_event_attr attributes, const Rep
 FactRecord lost_branch(const perf_event_attr& attributes) {
   const Counter counter(attributes);
   const auto loop = arch::counted_loops().branch_between_cpuids;
-  return lost_branch_fact(counter.count_loop(loop, 1, runs), counter.count_loop(loop, 33, runs));
+  return lost_branch_fact(counter.count_loop(loop, 1, defect_runs),
+                          counter.count_loop(loop, 33, defect_runs));
 }
 
 // A store-exclusive fails at random, so the retry loop's branch count cannot be replayed.
@@ -95,7 +97,7 @@ FactRecord freeze_on_smi(const Core& core) {
                  : unmeasured(lasting("the kernel has no freeze_on_smi setting here"));
 }
 
-Facts measure_core(const Core& core, const Reporter& out) {
+Facts measure_defects(const Core& core, const Reporter& out) {
   const auto replay = core.replay_event();
   if (!replay) return {};
   const auto& vendor = core.kind.processor.vendor;
@@ -116,12 +118,12 @@ Facts measure_core(const Core& core, const Reporter& out) {
   return facts;
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_pmu_defects(const Machine& machine, const Reporter& out) {
   measure_each_kind(machine, out, "pmu.defects",
-                    [&](const Core& core) { return measure_core(core, out); });
+                    [&](const Core& core) { return measure_defects(core, out); });
 }
 
-const CpuCheck check("pmu.defects", measure);
+const CpuCheck pmu_defects_check("pmu.defects", measure_pmu_defects);
 
 }  // namespace
 }  // namespace hwquirk

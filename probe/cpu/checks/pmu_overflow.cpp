@@ -111,7 +111,7 @@ void measure_event(Event event, const Core& core, const Reporter& out, Facts& fa
                   assumes ? std::optional(core.kind.table->assumed_skid) : std::nullopt);
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_pmu_overflow(const Machine& machine, const Reporter& out) {
   static_cast<void>(std::signal(overflow_signal(), [](int /*signal*/) { ++signals; }));
   measure_each_kind(machine, out, "pmu.overflow", [&](const Core& core) {
     Facts facts;
@@ -129,7 +129,8 @@ void measure(const Machine& machine, const Reporter& out) {
   });
 }
 
-const CpuCheck check("pmu.overflow", measure, AfterEffect::spoils_process);
+const CpuCheck pmu_overflow_check("pmu.overflow", measure_pmu_overflow,
+                                  AfterEffect::spoils_process);
 
 }  // namespace
 }  // namespace hwquirk

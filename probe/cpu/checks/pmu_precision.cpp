@@ -78,7 +78,7 @@ void measure_event(Event event, const perf_event_attr& attributes, const Reporte
       extra_per_thousand_fact(with_system_calls(counter, work));
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_pmu_precision(const Machine& machine, const Reporter& out) {
   measure_each_kind(machine, out, "pmu.precision", [&](const Core& core) {
     Facts facts;
     for (const auto& [event, attributes] : core.usable)
@@ -92,7 +92,7 @@ void measure(const Machine& machine, const Reporter& out) {
   });
 }
 
-const CpuCheck check("pmu.precision", measure);
+const CpuCheck pmu_precision_check("pmu.precision", measure_pmu_precision);
 
 }  // namespace
 }  // namespace hwquirk

@@ -63,7 +63,7 @@ FactRecord state_fact(const PerfObstacle& obstacle) {
                   {{"cause", obstacle.cause}, {"remedy", obstacle.remedy}});
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_pmu_state(const Machine& machine, const Reporter& out) {
   if (const auto obstacle = find_perf_obstacle()) {
     out.report("pmu.state", state_fact(*obstacle));
     throw CannotMeasure{lasting(obstacle->cause)};
@@ -101,7 +101,7 @@ void measure(const Machine& machine, const Reporter& out) {
   throw CannotMeasure{lasting("this job has no such kind of core")};
 }
 
-const CpuCheck check("pmu.state", measure);
+const CpuCheck pmu_state_check("pmu.state", measure_pmu_state);
 
 }  // namespace
 }  // namespace hwquirk

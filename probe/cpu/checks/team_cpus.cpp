@@ -26,7 +26,7 @@ void report_topology(const Machine& machine, const Reporter& out) {
                                                       : sysconf(_SC_LEVEL1_DCACHE_LINESIZE)));
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_team_cpus(const Machine& machine, const Reporter& out) {
   report_topology(machine, out);
   const std::int64_t reported = std::thread::hardware_concurrency();
   const std::int64_t allowed = std::ssize(machine.allowed);
@@ -51,7 +51,7 @@ void measure(const Machine& machine, const Reporter& out) {
   out.report("team.overreported_cpus", certain || reported > usable ? surplus : hidden);
 }
 
-const CpuCheck check("team.cpus", measure);
+const CpuCheck team_cpus_check("team.cpus", measure_team_cpus);
 
 }  // namespace
 }  // namespace hwquirk

@@ -31,7 +31,7 @@ void make_thread_creation_fail() {
   pthread_attr_destroy(&attributes);
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_team_openmp(const Machine& machine, const Reporter& out) {
   const auto asked = std::max<std::int64_t>(64, std::ssize(machine.allowed));
   const auto room = task_room(asked);
   if (room.usable() < asked - 1) {  // These would override the default stack size set below.
@@ -72,7 +72,7 @@ void measure(const Machine& machine, const Reporter& out) {
   out.report("team.openmp_shortfall", measured(asked - arrived, {{"asked", asked}}));
 }
 
-const CpuCheck check("team.openmp", measure, AfterEffect::spoils_process);
+const CpuCheck team_openmp_check("team.openmp", measure_team_openmp, AfterEffect::spoils_process);
 
 }  // namespace
 }  // namespace hwquirk

@@ -4,7 +4,7 @@
 namespace hwquirk {
 namespace {
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_team_overlap(const Machine& machine, const Reporter& out) {
   const auto pairs = machine.contending_pairs();
   if (pairs.empty()) throw CannotMeasure{lasting(one_cpu_reason)};
   const auto obstacle = Duet::run(out, pairs.front(), [](Duet& /*duet*/, Side /*side*/) {});
@@ -12,7 +12,7 @@ void measure(const Machine& machine, const Reporter& out) {
   out.report("team.threads_overlap", measured(!obstacle));
 }
 
-const CpuCheck check("team.overlap", measure);
+const CpuCheck team_overlap_check("team.overlap", measure_team_overlap);
 
 }  // namespace
 }  // namespace hwquirk

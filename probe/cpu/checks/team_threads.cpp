@@ -30,7 +30,7 @@ Crowd gather(std::int64_t wanted) {
   return crowd;
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_team_threads(const Machine& machine, const Reporter& out) {
   const auto cap = std::max<std::int64_t>(256, 2 * std::ssize(machine.allowed));
   const auto room = task_room(cap);
   if (room.free < cap - 1 && room.limit > cap) {
@@ -55,7 +55,7 @@ void measure(const Machine& machine, const Reporter& out) {
              measured(!crowd.refusal.empty() || room.limit <= cap, evidence));
 }
 
-const CpuCheck check("team.size", measure);
+const CpuCheck team_threads_check("team.size", measure_team_threads);
 
 }  // namespace
 }  // namespace hwquirk

@@ -25,7 +25,7 @@ FactRecord cost_fact(const std::vector<Nanos>& batches) {
                    {"slowest_ns", percentile(batches, 100) / reads_per_batch}});
 }
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_timer_cost(const Machine& /*machine*/, const Reporter& out) {
   using enum ClockKind;
   for (const auto& clock :
        readable_clocks(out, {fine, tick, cpu_time, counter}, {"read_cost_ns"})) {
@@ -47,7 +47,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   if (const auto why = all_clocks().front().obstacle()) throw CannotMeasure{*why};
 }
 
-const CpuCheck check("timer.cost", measure);
+const CpuCheck timer_cost_check("timer.cost", measure_timer_cost);
 
 }  // namespace
 }  // namespace hwquirk

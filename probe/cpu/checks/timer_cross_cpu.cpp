@@ -7,7 +7,7 @@
 namespace hwquirk {
 namespace {
 
-constexpr std::string_view property = "cross_cpu_backward_steps";
+constexpr std::string_view cross_cpu_property = "cross_cpu_backward_steps";
 constexpr int handoffs_per_round = 64;
 
 // Only the side whose turn it is touches the other members.
@@ -19,7 +19,7 @@ struct alignas(apart) Baton {
   std::int64_t largest_backward = 0;
 };
 
-struct Tally {
+struct HandoffTally {
   Clock clock;
   std::int64_t handoffs = 0;
   std::int64_t backward_steps = 0;
@@ -52,7 +52,8 @@ std::int64_t handoffs_wanted(const Clock& clock, const Reporter& out) {
   return out.effort(clock.is_main() || clock.kind == ClockKind::counter ? 1000 : 100);
 }
 
-std::optional<Unknown> visit(CpuPair pair, std::vector<Tally>& tallies, const Reporter& out) {
+std::optional<Unknown> visit(CpuPair pair, std::vector<HandoffTally>& tallies,
+                             const Reporter& out) {
   std::vector<Baton> batons(tallies.size());
   const auto wants_more = [&](std::size_t i) {
     return batons[i].backward_steps == 0 &&
@@ -80,7 +81,7 @@ std::optional<Unknown> visit(CpuPair pair, std::vector<Tally>& tallies, const Re
   return obstacle;
 }
 
-FactRecord fact_from(const Tally& tally, std::size_t cpus) {
+FactRecord fact_from(const HandoffTally& tally, std::size_t cpus) {
   Evidence evidence{{"handoffs", tally.handoffs}, {"cpus", cpus}};
   if (tally.backward_steps == 0)
     return tally.gap ? unmeasured(*tally.gap, evidence) : measured(0, evidence);
@@ -90,22 +91,22 @@ FactRecord fact_from(const Tally& tally, std::size_t cpus) {
   return measured(tally.backward_steps, evidence);
 }
 
-void measure(const Machine& machine, const Reporter& out) {
+void measure_timer_cross_cpu(const Machine& machine, const Reporter& out) {
   if (machine.allowed.size() < 2) throw CannotMeasure{lasting(one_cpu_reason)};
   using enum ClockKind;
-  std::vector<Tally> tallies;
-  for (const auto& clock : readable_clocks(out, {fine, tick, counter}, {property}))
+  std::vector<HandoffTally> tallies;
+  for (const auto& clock : readable_clocks(out, {fine, tick, counter}, {cross_cpu_property}))
     tallies.push_back({clock});
-  const Cpu hub = machine.contending_pairs().front().first;
-  const Pinned pinned(hub);
-  for (const auto& other : machine.allowed) {
-    if (other.id != hub && visit({hub, other.id}, tallies, out)) break;
+  const auto pairs = machine.star_of_pairs();
+  const Pinned pinned(pairs.front().first);
+  for (const auto& pair : pairs) {
+    if (visit(pair, tallies, out)) break;
   }
   for (const auto& tally : tallies)
-    tally.clock.report(out, property, fact_from(tally, machine.allowed.size()));
+    tally.clock.report(out, cross_cpu_property, fact_from(tally, machine.allowed.size()));
 }
 
-const CpuCheck check("timer.cross_cpu", measure);
+const CpuCheck timer_cross_cpu_check("timer.cross_cpu", measure_timer_cross_cpu);
 
 }  // namespace
 }  // namespace hwquirk

@@ -3,7 +3,7 @@
 namespace hwquirk {
 namespace {
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_timer_offset(const Machine& /*machine*/, const Reporter& out) {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);  // A bad first read is another quirk.
   const auto before = kernel_now();
@@ -15,7 +15,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
              measured(std::max({before - seen, seen - after, 0ns}) / 1ms));
 }
 
-const CpuCheck check("timer.offset", measure);
+const CpuCheck timer_offset_check("timer.offset", measure_timer_offset);
 
 }  // namespace
 }  // namespace hwquirk

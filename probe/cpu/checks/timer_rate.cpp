@@ -117,7 +117,7 @@ std::vector<Series> start_series(const Reporter& out, std::optional<std::int64_t
   return all;
 }
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_timer_rate(const Machine& /*machine*/, const Reporter& out) {
   const Pinned pinned(current_cpu());
   const auto claims = arch::cycle_counter();
   const double claimed_rate = static_cast<double>(claims.claimed_hz.value_or(0)) / 1e9;
@@ -171,7 +171,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   report_counter(all.back(), claims, out);
 }
 
-const CpuCheck check("timer.rate", measure);
+const CpuCheck timer_rate_check("timer.rate", measure_timer_rate);
 
 }  // namespace
 }  // namespace hwquirk

@@ -34,7 +34,7 @@ FactRecord early_wakeups(std::vector<Nanos> overshoots, const Reporter& out) {
                   {{"sleeps", overshoots.size()}});
 }
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_timer_sleep(const Machine& /*machine*/, const Reporter& out) {
   const auto queued_before = time_spent_queued();
   const auto overshoots = overshoots_of(asked, out.effort(20), out);
   const auto queued =
@@ -53,7 +53,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   out.report("timer.sleep_early_wakeups", early_wakeups(overshoots, out));
 }
 
-const CpuCheck check("timer.sleep", measure);
+const CpuCheck timer_sleep_check("timer.sleep", measure_timer_sleep);
 
 }  // namespace
 }  // namespace hwquirk

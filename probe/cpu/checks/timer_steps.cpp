@@ -139,7 +139,7 @@ void report(const Watch& watch, Nanos waited, const Reporter& out) {
   clock.report(out, "granularity_ns", granularity);
 }
 
-void measure(const Machine& /*machine*/, const Reporter& out) {
+void measure_timer_steps(const Machine& /*machine*/, const Reporter& out) {
   const auto source = current_clocksource();
   out.report("timer.clocksource",
              source.empty() ? unmeasured(lasting("/sys does not show it")) : measured(source));
@@ -170,7 +170,7 @@ void measure(const Machine& /*machine*/, const Reporter& out) {
   for (const auto& watch : watches) report(watch, waited, out);
 }
 
-const CpuCheck check("timer.steps", measure);
+const CpuCheck timer_steps_check("timer.steps", measure_timer_steps);
 
 }  // namespace
 }  // namespace hwquirk

@@ -8,7 +8,7 @@
 namespace hwquirk::gpu {
 namespace {
 
-constexpr std::uint32_t rounds = 8;
+constexpr std::uint32_t atomic_rounds = 8;
 
 // Each run crosses zero, where tricks that order floats or signed integers by their bits fail.
 std::int32_t start_level(const AtomicCase& atomic) { return atomic.op == AtomicOp::min ? 5 : -5; }
@@ -73,7 +73,7 @@ Launch AtomicTrial::launch() const {
   return {atomic.kernel(),
           teams,
           team_size,
-          {static_cast<std::uint32_t>(atomic.op), rounds, active_threads,
+          {static_cast<std::uint32_t>(atomic.op), atomic_rounds, active_threads,
            static_cast<std::uint32_t>(start_level(atomic))},
           16,
           atomic.memory == Memory::shared ? Memory::global : atomic.memory};
@@ -95,7 +95,7 @@ AtomicTally tally_atomics(const AtomicTrial& trial, const Buffers& after) {
   const auto words_per_cell = results.size() / cells_of(trial);
   const auto start = start_level(atomic);
   AtomicTally tally;
-  tally.operations = std::int64_t{trial.teams} * trial.active_threads * rounds;
+  tally.operations = std::int64_t{trial.teams} * trial.active_threads * atomic_rounds;
   for (std::size_t cell = 0; cell < cells_of(trial); ++cell) {
     const auto ends_at = [&](std::int32_t level) {
       std::vector<std::byte> expected;

@@ -156,7 +156,7 @@ const char* hazard_of(const Device& device, const Reporter& out, const AtomicCas
   return nullptr;
 }
 
-void measure(Device& device, const Reporter& out) {
+void measure_atomics(Device& device, const Reporter& out) {
   const auto& links = out.earlier("compiler.cas_128_links");
   if (links.value == Value(false)) out.report("atomic.cas_128", links);
   require_loops(out, 64);
@@ -188,7 +188,7 @@ void measure(Device& device, const Reporter& out) {
   out.report(summary.facts());
 }
 
-const GpuCheck check("atomic.operations", measure);
+const GpuCheck atomics_check("atomic.operations", measure_atomics);
 
 }  // namespace
 }  // namespace hwquirk::gpu

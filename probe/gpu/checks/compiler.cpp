@@ -93,9 +93,9 @@ void measure_wide_types(Device& device, const Reporter& out) {
                  : compiles("int128 multiply", {"integers-wide-multiply_only"}));
 }
 
-const GpuCheck registers("compiler.registers", measure_registers);
-const GpuCheck lowerings("compiler.lowerings", measure_lowerings);
-const GpuCheck wide_types("compiler.wide_types", measure_wide_types);
+const GpuCheck registers_check("compiler.registers", measure_registers);
+const GpuCheck lowerings_check("compiler.lowerings", measure_lowerings);
+const GpuCheck wide_types_check("compiler.wide_types", measure_wide_types);
 
 }  // namespace
 }  // namespace hwquirk::gpu

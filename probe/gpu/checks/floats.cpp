@@ -121,8 +121,8 @@ void measure_functions(Device& device, const Reporter& out) {
   throw CannotMeasure{lasting("the API has this function only for f32")};
 }
 
-const GpuCheck floats("math.floats", measure_floats);
-const GpuCheck functions("math.functions", measure_functions);
+const GpuCheck floats_check("math.floats", measure_floats);
+const GpuCheck functions_check("math.functions", measure_functions);
 
 }  // namespace
 }  // namespace hwquirk::gpu

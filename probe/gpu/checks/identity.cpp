@@ -3,13 +3,13 @@
 namespace hwquirk::gpu {
 namespace {
 
-void measure(Device& device, const Reporter& out) {
+void measure_identity(Device& device, const Reporter& out) {
   out.report("device.name", measured(device.name()));
   out.report(device.identity());
   throw CannotMeasure{lasting("the driver does not say")};
 }
 
-const GpuCheck check("identity.device", measure);
+const GpuCheck identity_check("identity.device", measure_identity);
 
 }  // namespace
 }  // namespace hwquirk::gpu

@@ -56,7 +56,7 @@ FactRecord remainder_fact(Device& device) {
   return measured(result == -1 || result == divisor - 1, {{"-1 % 768", result}});
 }
 
-void measure(Device& device, const Reporter& out) {
+void measure_integers(Device& device, const Reporter& out) {
   const bool int64 = device.offers(Feature::int64);
   for (const char* id : {"math.int64", "math.multiply_high_64"}) {
     if (!int64) out.report(id, not_offered());
@@ -79,7 +79,7 @@ void measure(Device& device, const Reporter& out) {
                    device.api() == Api::opencl ? Use::beyond_the_language : Use::valid));
 }
 
-const GpuCheck check("math.integers", measure);
+const GpuCheck integers_check("math.integers", measure_integers);
 
 }  // namespace
 }  // namespace hwquirk::gpu

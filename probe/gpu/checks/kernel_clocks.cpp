@@ -35,7 +35,7 @@ FactRecord width_fact(Device& device, const Kernel& kernel, Nanos longest_wait) 
   return *width.proof();
 }
 
-void measure(Device& device, const Reporter& out) {
+void measure_kernel_clocks(Device& device, const Reporter& out) {
   const auto format = device.timestamp_format();
   const auto longest_wait = std::min<Nanos>(out.options().timeout / 2, 4500ms);
   for (const bool wall : {false, true}) {
@@ -54,7 +54,7 @@ void measure(Device& device, const Reporter& out) {
   }
 }
 
-const GpuCheck check("timer.kernel_clocks", measure);
+const GpuCheck kernel_clocks_check("timer.kernel_clocks", measure_kernel_clocks);
 
 }  // namespace
 }  // namespace hwquirk::gpu

@@ -19,7 +19,7 @@ std::optional<std::uint32_t> iterations_run(Device& device, std::uint32_t asked)
   return matches;
 }
 
-void measure(Device& device, const Reporter& out) {
+void measure_loops(Device& device, const Reporter& out) {
   try {
     device.build(loop_launch(1).kernel);
   } catch (const DoesNotCompile& refusal) {
@@ -43,7 +43,7 @@ void measure(Device& device, const Reporter& out) {
   }
 }
 
-const GpuCheck check("kernel.loops", measure);
+const GpuCheck loops_check("kernel.loops", measure_loops);
 
 }  // namespace
 }  // namespace hwquirk::gpu

@@ -14,7 +14,7 @@ std::vector<std::uint32_t> run(Device& device, const char* kernel, std::uint32_t
   return buffers.words;
 }
 
-void measure(Device& device, const Reporter& out) {
+void measure_subgroups(Device& device, const Reporter& out) {
   const bool offered = device.offers(Feature::subgroups);
   out.report("team.subgroups", measured(offered));
   out.report("team.subgroup_ballot_offered", measured(offered && device.offers(Feature::ballot)));
@@ -57,7 +57,7 @@ void measure(Device& device, const Reporter& out) {
   }
 }
 
-const GpuCheck check("team.subgroups", measure);
+const GpuCheck subgroups_check("team.subgroups", measure_subgroups);
 
 }  // namespace
 }  // namespace hwquirk::gpu

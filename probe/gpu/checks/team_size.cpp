@@ -123,8 +123,8 @@ void measure_shared_memory(Device& device, const Reporter& out) {
   out.report("team.shared_bytes_shortfall", measured((blocks - usable) * block_bytes));
 }
 
-const GpuCheck teams("team.size", measure_teams);
-const GpuCheck shared_memory("team.shared_memory", measure_shared_memory);
+const GpuCheck teams_check("team.size", measure_teams);
+const GpuCheck shared_memory_check("team.shared_memory", measure_shared_memory);
 
 }  // namespace
 }  // namespace hwquirk::gpu

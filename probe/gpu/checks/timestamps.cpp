@@ -148,8 +148,8 @@ void measure_rate(Device& device, const Reporter& out) {
   throw CannotMeasure{transient("launches took too long to bound the rate")};
 }
 
-const GpuCheck steps("timer.steps", measure_steps);
-const GpuCheck rate("timer.rate", measure_rate);
+const GpuCheck steps_check("timer.steps", measure_steps);
+const GpuCheck rate_check("timer.rate", measure_rate);
 
 }  // namespace
 }  // namespace hwquirk::gpu

@@ -50,9 +50,13 @@ class Gpu final : public Dialect {
     return own.empty() ? processor() : own;
   }
 
+  [[nodiscard]] std::string pci_address() const override {
+    return lower_case(text({"hipDeviceGetPCIBusId", "cuDeviceGetPCIBusId"}));
+  }
+
   [[nodiscard]] Facts identity() const override {
     auto facts = Dialect::identity();
-    const auto address = lower_case(text({"hipDeviceGetPCIBusId", "cuDeviceGetPCIBusId"}));
+    const auto address = pci_address();
     if (!address.empty()) facts["device.pci_address"] = measured(address);
     constexpr Call get_uuid{"hipDeviceGetUuid", "cuDeviceGetUuid_v2"};
     if (Uuid uuid{};

@@ -9,6 +9,7 @@ class Target final : public module::Dialect {
   using Dialect::Dialect;
 
   [[nodiscard]] std::string name() const override { return processor() + " (compiler only)"; }
+  [[nodiscard]] std::string pci_address() const override { return {}; }
   [[nodiscard]] Limits limits() const override {
     if (!limits_) {
       const Kernel kernel{"loop-warp_size"};
