@@ -6,6 +6,7 @@ else()
   list(FILTER sources EXCLUDE REGEX "^linux/")
 endif()
 add_library(hwquirk STATIC ${sources})
+set_source_files_properties(linux/cpu_identity_${HWQUIRK_ARCH}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(hwquirk::hwquirk ALIAS hwquirk)
 
 foreach(kind facts quirks)

@@ -83,7 +83,8 @@ std::string nfd_labels(const ManifestData& manifest, const Selector& selector) {
       if (!answer.is_quirk && (!answer.record.value || std::ranges::count(facts, answer.id) == 0))
         continue;
       auto name = part.text() == name_of(Api::cpu) ? answer.id : part.text() + '.' + answer.id;
-      if (label_text(name) != name) name = label_text(name + '-' + digest(name).substr(8));
+      if (label_text(name) != name)
+        name = label_text(fmt::format("{}-{}", name, digest(name).substr(8)));
       lines += fmt::format("hwquirk.feature.node.kubernetes.io/{}={}\n", name,
                            label_text(answer.text()));
     }

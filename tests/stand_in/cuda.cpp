@@ -32,7 +32,7 @@ bool has_context = false;
 template <class T, class U>
 CUresult put(T* to, U value) {
   static_assert(sizeof(T) == sizeof(U));
-  std::memcpy(to, &value, sizeof(T));
+  std::memcpy(to, &value, sizeof(T));  // NOLINT(*-pointer-cast): handles are pointers.
   return CUDA_SUCCESS;
 }
 

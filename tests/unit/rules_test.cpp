@@ -110,6 +110,8 @@ TEST_CASE("a mistake in a rule names its file and line") {
   CHECK_ERROR(parse("sumary = 1"),
               "site.toml:8: 'sumary' is not a key here; did you mean 'summary'");
   CHECK_ERROR(parse("= 1"), "site.toml:8:");
+  CHECK_ERROR(parse("Zürich = 1"), "site.toml:8:");
+  CHECK_ERROR(parse("[[=quirk]]"), "site.toml:8:");
 }
 
 TEST_CASE("versions compare number by number, whatever their length") {
