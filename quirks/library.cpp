@@ -6,7 +6,7 @@
 #include <hwquirk/hwquirk.hpp>
 
 #include "quirks/cache.hpp"
-#include "quirks/files.hpp"
+
 #include "quirks/manifest_json.hpp"
 #include "quirks/query.hpp"
 #include "quirks/site_rules.hpp"
@@ -23,6 +23,7 @@ constexpr FactType type_for() {
 }
 
 ManifestData read_caches(const Selector& selector) {
+  if (const auto handed = named_manifest(selector); !handed.empty()) return load_manifest(handed);
   ManifestData whole;
   for (const Api api : all_apis) {
     if (!selector.selects(api)) continue;
@@ -116,7 +117,7 @@ Manifest Manifest::load(const std::string& path) {
 
 Manifest Manifest::current() {
   static const auto& chosen = *[] {
-    const std::string named(environment("HWQUIRK_MANIFEST"));
+    const auto named = named_manifest(Selector("all"));
     return new Manifest(named.empty() ? Manifest(nullptr) : load(named));
   }();
   return chosen;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "quirks/files.hpp"
 #include "quirks/judge.hpp"
 #include "quirks/text.hpp"
 
@@ -23,6 +24,10 @@ std::string no_device_reason(const ManifestData& manifest, const Selector& selec
   return reason;
 }
 
+bool selects_any(const Selector& selector, const ApiSet& apis) {
+  return std::ranges::any_of(apis, [&](Api api) { return selector.selects(api); });
+}
+
 // In a pool: why the selected devices do not speak for every machine. Empty if they do.
 std::string pool_gap(const ManifestData& manifest, const std::vector<SelectedDevice>& devices) {
   const auto lacks = std::ranges::find_if(manifest.machines, [&](const std::string& machine) {
@@ -34,6 +39,19 @@ std::string pool_gap(const ManifestData& manifest, const std::vector<SelectedDev
 }
 
 }  // namespace
+
+std::string named_manifest(const Selector& selector) {
+  const auto named = environment("HWQUIRK_MANIFEST");
+  const auto handed = environment("HWQUIRK_HANDED_OVER");
+  const auto colon = handed.find(':');
+  if (colon == std::string_view::npos || handed.substr(colon + 1) != named)
+    return std::string(named);
+  const Selector covered(handed.substr(0, colon));
+  const bool lacks = std::ranges::any_of(all_apis, [&](Api api) {
+    return api != Api::cpu && selector.selects(api) && !covered.selects(api);
+  });
+  return lacks ? "" : std::string(named);
+}
 
 int badness(const Verdict& verdict) {
   if (verdict.state == State::unknown) return verdict.transient ? 2 : 1;
@@ -72,7 +90,7 @@ void reject_id(const ManifestData& manifest, std::string_view id, IdKind wanted)
 
 std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector,
                                            const ApiSet& applies_to, std::string_view id) {
-  if (std::ranges::none_of(applies_to, [&](Api api) { return selector.selects(api); })) {
+  if (!selects_any(selector, applies_to)) {
     fail("'{}' does not apply to {}, only to {}", id, selector.text(), list_of(applies_to));
   }
   std::vector<SelectedDevice> devices;
@@ -89,6 +107,9 @@ std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const S
 Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selector& selector) {
   const auto* quirk = find_quirk(manifest, id);
   if (quirk == nullptr) reject_id(manifest, id.text(), IdKind::quirk);
+  // An older manifest knows it of fewer devices.
+  if (!selects_any(selector, quirk->applies_to) && builtin_database().quirks.contains(id))
+    quirk = &builtin_database().quirks.at(id).text;
   const auto devices = select_devices(manifest, selector, quirk->applies_to, id.text());
   std::optional<Verdict> worst;
   for (const auto* device : devices) {
@@ -110,6 +131,8 @@ Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selec
 FactRecord query_fact(const ManifestData& manifest, const FactId& id, const Selector& selector) {
   const auto* declaration = find_fact(manifest, id);
   if (declaration == nullptr) reject_id(manifest, id.text(), IdKind::fact);
+  if (!selects_any(selector, declaration->applies_to) && builtin_catalog().find(id) != nullptr)
+    declaration = builtin_catalog().find(id);
   std::optional<FactRecord> total;
   const auto devices = select_devices(manifest, selector, declaration->applies_to, id.text());
   if (auto gap = pool_gap(manifest, devices); !gap.empty())

@@ -8,6 +8,10 @@
 
 namespace hwquirk {
 
+// HWQUIRK_MANIFEST, unless `run` set it to a part of the cache that lacks some of these devices.
+// For that, `run` also sets HWQUIRK_HANDED_OVER to its selector, a colon and the same path.
+std::string named_manifest(const Selector& selector);
+
 // Null if there is no such id. An older manifest lacks ids that this release has.
 const QuirkText* find_quirk(const ManifestData& manifest, const QuirkId& id);
 const Declaration* find_fact(const ManifestData& manifest, const FactId& id);

@@ -31,7 +31,9 @@ void add_entry(ManifestData& manifest, const QuirkId& id, const Quirk& quirk) {
   auto text = quirk.text;
   text.rule += fmt::format(" ({})", place_of(quirk.origin));
   auto& stored = manifest.quirks[id];
-  if (pool && stored.rule == text.rule) return;
+  if (pool && stored.rule.starts_with(quirk.text.rule + " (") &&
+      stored.applies_to == text.applies_to)
+    return;
   stored = std::move(text);
   for (auto& [device_id, device] : manifest.devices) {
     device.verdicts.erase(id);
@@ -44,6 +46,16 @@ void add_entry(ManifestData& manifest, const QuirkId& id, const Quirk& quirk) {
   }
 }
 
+// In a pool, only such a fact has the value that it has on every machine.
+bool on_agreed_facts(const std::vector<Block>& blocks) {
+  return std::ranges::all_of(blocks, [](const Block& block) {
+    return on_agreed_facts(block.exceptions) &&
+           std::ranges::all_of(block.conditions, [](const Condition& test) {
+             return builtin_catalog().find(test.fact)->merge == Merge::agree;
+           });
+  });
+}
+
 void overrule(ManifestData& manifest, const Override& rule) {
   const QuirkText* text = nullptr;
   try {
@@ -54,9 +66,20 @@ void overrule(ManifestData& manifest, const Override& rule) {
   }
   for (auto& [id, device] : manifest.devices) {
     if (!rule.device.selects(id) || !text->applies_to.contains(id.api)) continue;
-    if (!rule.when.empty() &&
-        (!manifest.machines.empty() || any_matches(rule.when, device.facts, id.api) != Truth::yes))
+    const auto match =
+        rule.when.empty() ? Truth::yes : any_matches(rule.when, device.facts, id.api);
+    if (!manifest.machines.empty() && (match == Truth::unknown || !on_agreed_facts(rule.when))) {
+      const auto stored = device.verdicts.find(rule.quirk);
+      if (stored != device.verdicts.end() && stored->second.verdict.state == State::absent &&
+          rule.state != State::absent && !has_passed(rule.expires)) {
+        stored->second.verdict = {
+            State::unknown, Basis::none,
+            fmt::format("the override at {} may hold on some machine of the pool",
+                        place_of(rule.origin))};
+      }
       continue;
+    }
+    if (match != Truth::yes) continue;
     manifest.quirks.try_emplace(rule.quirk, *text);
     auto& record = device.verdicts[rule.quirk];
     if (has_passed(rule.expires)) {

@@ -38,7 +38,7 @@ struct Source {
     return Selector(device.empty() ? by_default : device);
   }
   // Empty for the cache.
-  [[nodiscard]] std::string file() const;
+  [[nodiscard]] std::string file(const Selector& selector) const;
   // Probes on a miss.
   [[nodiscard]] ManifestData read(const Selector& selector) const;
 };

@@ -2,7 +2,7 @@
 #include "probe/cli/commands.hpp"
 #include "probe/report/text.hpp"
 #include "probe/system/output.hpp"
-#include "quirks/files.hpp"
+
 #include "quirks/manifest_json.hpp"
 #include "quirks/query.hpp"
 #include "quirks/site_rules.hpp"
@@ -18,13 +18,14 @@ Exit unknown_because(std::string_view id, std::string_view reason) {
 
 }  // namespace
 
-std::string Source::file() const {
-  return manifest.empty() ? std::string(environment("HWQUIRK_MANIFEST")) : manifest;
+std::string Source::file(const Selector& selector) const {
+  return manifest.empty() ? named_manifest(selector) : manifest;
 }
 
 ManifestData Source::read(const Selector& selector) const {
   const auto site = read_site_rules(site_rules);
-  if (!file().empty()) return with_site_rules(load_manifest(file()), site);
+  if (const auto path = file(selector); !path.empty())
+    return with_site_rules(load_manifest(path), site);
   ManifestData whole;
   for (const Api api : all_apis) {
     if (selector.selects(api)) absorb(whole, cached_or_probed(api, selector));

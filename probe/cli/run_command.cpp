@@ -28,8 +28,13 @@ std::optional<std::string> first_reason(const std::vector<std::string>& conditio
 
 // The test may change its folder, its affinity or its limits before it asks.
 void hand_over(const Source& source, const Selector& selector) {
-  const auto file = source.file().empty() ? cached_file_for(selector) : source.file();
-  if (!file.empty()) setenv("HWQUIRK_MANIFEST", std::filesystem::absolute(file).c_str(), 1);
+  const auto named = source.file(selector);
+  if (const auto file = named.empty() ? cached_file_for(selector) : named; !file.empty()) {
+    const auto path = std::filesystem::absolute(file).string();
+    setenv("HWQUIRK_MANIFEST", path.c_str(), 1);
+    if (named.empty())
+      setenv("HWQUIRK_HANDED_OVER", fmt::format("{}:{}", selector.text(), path).c_str(), 1);
+  }
   std::vector<std::string> rules;
   for (const auto& path : site_rule_paths(source.site_rules))
     rules.push_back(std::filesystem::absolute(path));

@@ -1,14 +1,21 @@
 # Gets answers into CMake: all of a selector's at once, kept in global properties.
 include("${CMAKE_CURRENT_LIST_DIR}/hwquirkWatch.cmake")
 
-# Sets `manifest` and `site_rules`.
+# Sets `manifest` and `site_rules`. A build may configure again in another environment, so what the
+# environment gave is kept.
 function(_hwquirk_inputs)
+  foreach(name IN ITEMS MANIFEST DB)
+    if(NOT "$ENV{HWQUIRK_${name}}" STREQUAL "")
+      set(HWQUIRK_ENV_${name} "$ENV{HWQUIRK_${name}}" CACHE INTERNAL "")
+    endif()
+  endforeach()
   set(manifest "${HWQUIRK_MANIFEST}")
   if(manifest STREQUAL "")
-    set(manifest "$ENV{HWQUIRK_MANIFEST}")
+    set(manifest "${HWQUIRK_ENV_MANIFEST}")
   endif()
+  cmake_path(CONVERT "${HWQUIRK_ENV_DB}" TO_CMAKE_PATH_LIST inherited)
   set(site_rules "")
-  foreach(path IN LISTS HWQUIRK_DB)
+  foreach(path IN LISTS inherited HWQUIRK_DB)
     get_filename_component(path "${path}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
     list(APPEND site_rules "${path}")
   endforeach()
@@ -127,10 +134,8 @@ function(_hwquirk_ask action device purpose)
   _hwquirk_tool(query)
 
   set(inherited "$ENV{HWQUIRK_DB}")
-  cmake_path(CONVERT "${inherited}" TO_CMAKE_PATH_LIST all_rules)
-  list(APPEND all_rules ${site_rules})
-  _hwquirk_watch(${manifest} ${all_rules})
-  cmake_path(CONVERT "${all_rules}" TO_NATIVE_PATH_LIST all_rules)
+  _hwquirk_watch(${manifest} ${site_rules})
+  cmake_path(CONVERT "${site_rules}" TO_NATIVE_PATH_LIST all_rules)
   set(ENV{HWQUIRK_DB} "${all_rules}")
   execute_process(${probe} COMMAND "${query}" "${action}" "${device}" "${source}" ${toolchains}
                   RESULTS_VARIABLE statuses OUTPUT_VARIABLE reply ERROR_VARIABLE problem ENCODING UTF8)
@@ -158,7 +163,7 @@ endfunction()
 # Sets `table` to the prefix of the properties that hold the answers.
 function(_hwquirk_load device purpose)
   set(toolchain "${CMAKE_CXX_COMPILER_ID}${CMAKE_C_COMPILER_ID}${CMAKE_CUDA_COMPILER_VERSION}${hip_VERSION}")
-  string(MD5 table "${device};${purpose};${HWQUIRK_MANIFEST};${HWQUIRK_DB};${toolchain}")
+  string(MD5 table "${device};${purpose};${HWQUIRK_MANIFEST};${HWQUIRK_DB};$ENV{HWQUIRK_MANIFEST};$ENV{HWQUIRK_DB};${toolchain}")
   set(table "hwquirk/${table}")
   get_property(loaded GLOBAL PROPERTY ${table})
   if(NOT loaded)

@@ -153,10 +153,11 @@ def test_a_changed_answer_rebuilds_even_from_an_older_file_and_noise_does_not(
 @two_cpus
 def test_a_skip_is_decided_in_the_job_that_runs_the_test(project):
     body = r"""
-    hwquirk_add_test(NAME threads COMMAND app "" "a;b" SKIP_IF team.fewer_cpus_than_reported)
+    hwquirk_add_test(NAME threads COMMAND app "" "a;b" "[" "c\\" d
+                     SKIP_IF team.fewer_cpus_than_reported)
     add_executable(app app.c)
     """
-    app = "int main(int argc, char** argv) { return argc != 3 || *argv[1] || argv[2][1] != ';'; }"
+    app = "int main(int argc, char** argv) { return argc != 6 || *argv[1] || argv[2][1] != ';'; }"
     user = project(body, "C", {"app.c": app})
     user.configure()
     user.make()
@@ -174,6 +175,13 @@ def test_site_rules_reach_the_configure_and_the_test(project):
     user = project(body, files={"site.toml": rules})
     assert " TRUE" in user.configure("-DHWQUIRK_DB=site.toml").stdout
     assert "expected failure (status 1)" in user.test()
+
+
+def test_a_manifest_from_the_environment_is_remembered(project):
+    user = project(ASK)
+    user.configure(env={"HWQUIRK_MANIFEST": str(RECORDED / "qemu-neoverse-n1.json")})
+    assert "answers: aarch64" in user.configure().stdout
+    assert f"answers: {platform.machine()}" in user.configure("-U", "HWQUIRK_ENV_*").stdout
 
 
 def repository(folder):

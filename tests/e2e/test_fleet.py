@@ -6,7 +6,7 @@ import platform
 import shutil
 
 import pytest
-from harness import devices_in, run, tool, with_facts
+from harness import ROOT, devices_in, run, tool, with_facts
 from projects import RECORDED
 
 ZEN, OLD, NEW = (RECORDED / f"{name}.json" for name in ("zen4-kvm", "lavapipe-22", "lavapipe-26"))
@@ -73,6 +73,23 @@ def test_a_device_that_some_machines_lack_is_never_called_fine(tmp_path):
     # Different devices still cover a pool together.
     merged(tmp_path, OLD, RECORDED / "rusticl-22.json")
     assert run("get", "team.max_size", *vulkan[:2], "--device", "gpu").stdout == "32\n"
+
+
+def test_site_rules_on_a_pool(tmp_path):
+    rules = tmp_path / "site.toml"
+    rules.write_text((ROOT / "tests/fixtures/rules-v1.toml").read_text())
+    pool = [*merged(tmp_path, ZEN, RECORDED / "zen5-kvm.json", "--db", rules), "--db", rules]
+    rules.write_text("# Moved down.\n" + rules.read_text())
+    for quirk in ("site.old_kernel", "timer.coarse"):
+        assert run("has", quirk, *pool).stdout == "absent\n"
+    on_one = rules.read_text().replace('"device.name" = "No such CPU"', '"cpu.family" = 26')
+    rules.write_text(on_one.replace('"unknown"', '"present"'))
+    assert run("has", "timer.coarse", *pool).stdout == "unknown\n"
+
+
+def test_an_older_manifest_is_unknown_for_devices_that_a_quirk_has_gained():
+    old = RECORDED / "zen5-kvm.json"
+    assert run("has", "timer.coarse", "--device", "hip", "--manifest", old).returncode == 3
 
 
 def test_a_damaged_file_stops_a_merge(tmp_path):

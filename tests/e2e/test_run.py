@@ -105,3 +105,8 @@ def test_the_test_gets_the_manifest_whatever_it_then_changes():
     script += f"{HWQUIRK} get device.software --device vulkan"
     result = run("run", "--device", "vulkan", "--", "sh", "-c", script, env=lavapipe())
     assert result.stdout == "absent\ntrue\n"
+
+
+def test_the_handed_manifest_does_not_hide_other_devices():
+    inner = [HWQUIRK, "run", "--device", "vulkan", "--needs", "team.max_size>=1", "--", "true"]
+    assert run("run", "--", *inner, env=lavapipe()).returncode == 0
