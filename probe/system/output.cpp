@@ -42,13 +42,24 @@ int fill(const Descriptor& file, std::string_view content, std::optional<mode_t>
   return fdatasync(file.get()) == 0 ? 0 : errno;
 }
 
-// A file with no name yet leaves nothing behind if the process is killed while it writes.
-bool write_unnamed_then_link(const fs::path& path, std::string_view content,
-                             std::optional<mode_t> mode) {
+// A file with no name yet leaves nothing behind if the process is killed while it writes. For an
+// instant it needs a name, which is always the same: whoever finds it taken finishes that rename.
+bool replace_by_unnamed(const fs::path& path, std::string_view content,
+                        std::optional<mode_t> mode) {
   const Descriptor file(open(path.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
-  return fill(file, content, mode) == 0 &&
-         linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", file.get()).c_str(), AT_FDCWD,
-                path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  if (fill(file, content, mode) != 0) return false;
+  const auto source = fmt::format("/proc/self/fd/{}", file.get());
+  const auto waiting = path.parent_path() / fmt::format(".hwquirk-{}-{}.tmp", geteuid(),
+                                                        digest(path.filename().native()));
+  for (bool linked = false; !linked;) {
+    linked = linkat(AT_FDCWD, source.c_str(), AT_FDCWD, waiting.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    if (!linked && errno != EEXIST) return false;
+    if (rename(waiting.c_str(), path.c_str()) != 0 && errno != ENOENT) {
+      if (linked) unlink(waiting.c_str());
+      return false;
+    }
+  }
+  return true;
 }
 
 fs::path final_target(fs::path path) {
@@ -77,11 +88,11 @@ void replace_file(const std::string& path, std::string_view content, std::option
   const auto temporary = (fs::path(".") / path).parent_path() /
                          fmt::format(".hwquirk-{}-{:x}.tmp", getpid(), kernel_now().count());
   const SignalsHeld held;
-  int error = 0;
-  if (!write_unnamed_then_link(temporary, content, mode)) {  // NFS has no unnamed files.
-    error = fill(Descriptor(open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)),
-                 content, mode);
-  }
+  if (replace_by_unnamed(fs::path(".") / path, content, mode)) return;
+  // NFS has no unnamed files.
+  int error =
+      fill(Descriptor(open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666)),
+           content, mode);
   if (error == 0 && rename(temporary.c_str(), path.c_str()) != 0) error = errno;
   if (error == 0) return;
   unlink(temporary.c_str());

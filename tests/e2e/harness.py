@@ -81,6 +81,10 @@ class Device:
     def state(self, quirk):
         return self.verdicts[quirk]["state"]
 
+    def found(self):
+        """Present by measurement, and not by identity alone."""
+        return {q for q in self.quirks("present") if self.verdicts[q]["basis"] == "measured"}
+
     def quirks(self, state):
         return {quirk for quirk in self.verdicts if self.state(quirk) == state}
 

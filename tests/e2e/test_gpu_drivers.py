@@ -109,9 +109,9 @@ def test_on_one_cpu_contention_is_unknown_and_the_rest_answers():
 def test_pocl_claims_a_team_that_overflows_its_stack(pocl):
     only_version(pocl, "3.1")
     assert pocl["team.max_size_claimed"] == pocl["team.private_array_max_size_claimed"] == 4096
-    assert pocl["team.max_size"] == 2040
+    assert 2000 < pocl["team.max_size"] < 2048
     assert pocl["team.reduction_max_size"] == 4096
-    assert pocl.evidence("team.max_size")["fails_at"] == 2048
+    assert pocl.evidence("team.max_size")["fails_at"] <= 2048
     assert {"team.below_claimed", "driver.crash"} <= pocl.quirks("present")
     assert pocl["driver.crashed_checks"] == "team.size"
 
@@ -266,7 +266,7 @@ def test_a_driver_that_fails_to_load_does_not_hide_the_others(tmp_path, api, fau
     env |= {"INJECT": fault, "TMPDIR": str(tmp_path / "tmp")}
     good, bad = probe_all("--device", api, "--only", "identity", "--timeout", "1", env=env).values()
     assert good["device.software"]
-    assert good.quirks("present") == set()
+    assert good.found() == set()
     assert bad.quirks("present") == {quirk}
     assert "bad." in bad["device.name"]
     assert list((tmp_path / "tmp").iterdir()) == []

@@ -6,7 +6,7 @@ from drivers import faulty_lavapipe, healthy_lavapipe, probe_one
 
 def probe_with(fault, *args):
     device = probe_one("vulkan", *args, env=faulty_lavapipe(fault))
-    return device, device.quirks("present") - healthy_lavapipe().quirks("present")
+    return device, device.found() - healthy_lavapipe().found()
 
 
 def outcomes(device, outcome):
@@ -52,7 +52,9 @@ def test_the_error_of_scaled_timestamps_is_measured():
 )
 def test_large_teams_that_fail(fault, fatal):
     device, new = probe_with(fault, "--only", "team,math" if fault == "lose_large" else "team")
-    assert new == {"team.below_claimed"} | ({"driver.crash"} if fatal else set())
+    assert new == {"team.below_claimed", "team.at_most_256"} | (
+        {"driver.crash"} if fatal else set()
+    )
     assert (device["team.max_size"], device["team.max_size_claimed"]) == (256, 1024)
     assert "at_least" not in device.facts["team.max_size"]
     assert device["team.subgroup_ballot"]
@@ -73,7 +75,7 @@ def test_a_fault_costs_only_the_checks_that_it_touched(fault):
 def test_a_device_that_never_launches_is_given_up_and_stays_in_the_manifest(fault):
     device, _ = probe_with(fault, "--timeout", "1")
     kind, outcome = ("hang", "hung") if fault == "hang" else ("crash", "crashed")
-    assert device.quirks("present") == {f"driver.{kind}"}
+    assert device.found() == {f"driver.{kind}"}
     assert device.quirks("absent") == set()
     assert outcomes(device, outcome) == {"kernel.loops"}
     assert outcomes(device, "completed") == {"identity.device"}
@@ -83,7 +85,7 @@ def test_a_device_that_never_launches_is_given_up_and_stays_in_the_manifest(faul
 
 @pytest.mark.parametrize(
     ("fault", "quirk"),
-    [("out_of_memory", "kernel.loop_cap"), ("out_of_memory_large", "team.below_claimed")],
+    [("out_of_memory", "kernel.unusable"), ("out_of_memory_large", "team.below_claimed")],
 )
 def test_running_out_of_memory_is_a_transient_unknown(fault, quirk):
     device, new = probe_with(fault, "--only", "team")

@@ -48,7 +48,7 @@ def test_rocm_5_2(architecture):
     assert "SIGABRT" in device.evidence("compiler.int128_links")["failure"]
     assert device["compiler.int128_multiply_links"]
     assert "nothing defines" in device.evidence("compiler.cas_128_links")["failure"]
-    assert {"math.no_int128", "atomic.no_cas_128", "driver.crash"} <= device.quirks("present")
+    assert {"math.no_int128", "atomic.no_cas_128", "driver.crash"} <= device.found()
     assert device["compiler.unsafe_atomic_add_f32_lowering"] == "cas_loop"
     assert device.state("compiler.float_atomic_is_a_loop") == "present"
     assert device["compiler.rsqrt_f32_lowering"] == "v_rsq_f32"
@@ -163,8 +163,10 @@ def stand_in(api, fault, *args):
 @pytest.mark.parametrize("api", ["hip", "cuda"])
 def test_a_healthy_stand_in_raises_no_alarm(api):
     device = stand_in(api, "none")
-    assert device.quirks("present") == {"atomic.no_cas_128", "team.wide_subgroups"}
-    assert all(quirk.startswith("compiler.") for quirk in device.quirks("unknown"))
+    true_of_it = {"atomic.no_cas_128", "math.rsqrt_approximate", "team.wide_subgroups"}
+    assert device.found() == true_of_it | ({"atomic.no_float_min_max"} if api == "cuda" else set())
+    unknown = device.quirks("unknown") - {"timer.wall_clock_rate_missing"}
+    assert all(quirk.startswith("compiler.") for quirk in unknown)
     assert (device["team.max_size"], device["team.subgroup_size"]) == (1024, 64)
     assert device["device.pci_address"] == "0000:c1:00.0"
     assert device["device.uuid"] == "30313233-3435-3637-3839-616263646566"
@@ -176,7 +178,13 @@ def test_a_healthy_stand_in_raises_no_alarm(api):
 @pytest.mark.parametrize(
     ("fault", "area", "quirks", "fact", "finding"),
     [
-        ("reductions", "team", {"team.below_claimed"}, "team.reduction_max_size", "256"),
+        (
+            "reductions",
+            "team",
+            {"team.below_claimed", "team.at_most_256"},
+            "team.reduction_max_size",
+            "256",
+        ),
         ("ballot_32", "team", {"team.subgroup_operation_wrong"}, "team.subgroup_ballot", "False"),
         (
             "float_atomics",
@@ -202,7 +210,7 @@ def test_a_healthy_stand_in_raises_no_alarm(api):
         (
             "min_returns_new",
             "atomic",
-            {"atomic.wrong_return_value"},
+            {"atomic.wrong_return_value", "atomic.no_float_min_max"},
             "atomic.wrong_returns",
             "atomic.min_f32_global",
         ),
@@ -213,10 +221,10 @@ def test_a_healthy_stand_in_raises_no_alarm(api):
     ],
 )
 def test_a_faulty_stand_in(fault, area, quirks, fact, finding):
-    expected = stand_in("hip", "none").quirks("present")
+    expected = stand_in("hip", "none").found()
     timeout = ["--timeout", "1"] if fault == "hang" else []
     device = stand_in("hip", fault, "--only", area, *timeout)
-    assert device.quirks("present") - expected == quirks
+    assert device.found() - expected == quirks
     assert finding in str(device[fact]).split()
 
 
@@ -232,7 +240,7 @@ def test_what_can_hang_a_gpu_needs_hazardous():
 def test_running_out_of_gpu_memory_is_no_quirk():
     device = stand_in("hip", "out_of_memory", "--only", "team")
     assert device.facts["team.max_size"]["transient"]
-    assert device.quirks("present") == {"team.wide_subgroups"}
+    assert device.found() == {"team.wide_subgroups"}
 
 
 def test_each_device_is_probed_apart():
