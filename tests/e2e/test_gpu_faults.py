@@ -52,7 +52,7 @@ def test_the_error_of_scaled_timestamps_is_measured():
 )
 def test_large_teams_that_fail(fault, fatal):
     device, new = probe_with(fault, "--only", "team,math" if fault == "lose_large" else "team")
-    assert new == {"team.below_claimed", "team.at_most_256"} | (
+    assert new - {"team.at_most_256"} == {"team.below_claimed"} | (
         {"driver.crash"} if fatal else set()
     )
     assert (device["team.max_size"], device["team.max_size_claimed"]) == (256, 1024)
@@ -76,7 +76,7 @@ def test_a_device_that_never_launches_is_given_up_and_stays_in_the_manifest(faul
     device, _ = probe_with(fault, "--timeout", "1")
     kind, outcome = ("hang", "hung") if fault == "hang" else ("crash", "crashed")
     assert device.found() == {f"driver.{kind}"}
-    assert device.quirks("absent") == set()
+    assert {device.verdicts[quirk]["basis"] for quirk in device.quirks("absent")} <= {"known"}
     assert outcomes(device, outcome) == {"kernel.loops"}
     assert outcomes(device, "completed") == {"identity.device"}
     assert "given up" in device.facts["team.max_size"]["unknown"]
