@@ -15,11 +15,20 @@ namespace {
 // An emulator's first tear has taken 77,400 changes to appear.
 constexpr std::int64_t changes_that_clear = 300'000;
 
-// Both threads write a few cells and watch the other's. Under QEMU this shape tears several times
-// as often for each change as one writer and one reader do, and it sees changes twice as fast.
+// Both threads write a few cells and watch the other's. In each beat a thread stores to its cells
+// some times over, and then looks at the other's some times over.
+struct Rhythm {
+  std::size_t cells;
+  int stores;
+  int looks;
+};
+
+// Which rhythm provokes a tear depends on the machine, by a factor of a thousand: Zen 4's 64-byte
+// access needs a burst of stores to one cell, and QEMU many looks. Four cells see changes fastest.
 constexpr std::size_t cells_per_side = 4;
-constexpr int looks_per_store = 8;
-constexpr int stores_per_round = 1024;
+constexpr std::array<Rhythm, 6> rhythms{
+    {{1, 16, 2}, {1, 1, 8}, {2, 4, 1}, {4, 1, 8}, {4, 4, 1}, {4, 1, 1}}};
+constexpr std::size_t beats_per_cell = 256;
 
 struct TearTally {
   std::int64_t changes = 0;
@@ -44,23 +53,30 @@ struct Station {
   TearTally round;
 };
 
-void play_round(const Access& subject, Station& mine, const Station& theirs) {
+void play_round(const Access& subject, Rhythm rhythm, Station& mine, const Station& theirs) {
+  const auto [bytes, store, load] = subject.access;
+  const auto offset = subject.offset;
   alignas(64) std::array<std::uint64_t, 8> lanes{};
-  const auto used = std::span(lanes).first(static_cast<std::size_t>(subject.access.bytes) / 8);
+  const auto used = std::span(lanes).first(static_cast<std::size_t>(bytes) / 8);
   std::array<std::uint64_t, cells_per_side> previous{};
+  auto written = mine.lane;
   TearTally tally;
-  for (int store = 0; store < stores_per_round; ++store) {
-    ++mine.lane;
-    for (auto& cell : mine.cells) subject.access.store(&cell.bytes[subject.offset], mine.lane);
-    for (int look = 0; look < looks_per_store; ++look) {
-      for (std::size_t i = 0; i < cells_per_side; ++i) {
-        subject.access.load(&theirs.cells[i].bytes[subject.offset], lanes.data());
-        tally.changes += std::exchange(previous[i], lanes[0]) != lanes[0] && store > 0 ? 1 : 0;
-        tally.tears +=
-            std::ranges::all_of(used, [&](auto lane) { return lane == lanes[0]; }) ? 0 : 1;
+  for (std::size_t beat = 0; beat < beats_per_cell * rhythm.cells; ++beat) {
+    for (int turn = 0; turn < rhythm.stores; ++turn) {
+      ++written;
+      for (std::size_t i = 0; i < rhythm.cells; ++i) store(&mine.cells[i].bytes[offset], written);
+    }
+    for (int turn = 0; turn < rhythm.looks; ++turn) {
+      for (std::size_t i = 0; i < rhythm.cells; ++i) {
+        load(&theirs.cells[i].bytes[offset], lanes.data());
+        std::uint64_t mixed = 0;
+        for (const auto lane : used) mixed |= lane ^ lanes[0];
+        tally.tears += mixed != 0 ? 1 : 0;
+        tally.changes += std::exchange(previous[i], lanes[0]) != lanes[0] && beat > 0 ? 1 : 0;
       }
     }
   }
+  mine.lane = written;
   mine.round = tally;
 }
 
@@ -78,8 +94,10 @@ std::optional<Unknown> observe(std::vector<Access>& subjects, CpuPair pair,
         }
         return tally.tears == 0 && tally.changes < changes_wanted;
       };
-      while (duet.again(side, wants_more))
-        play_round(subjects[i], stations[i][me], stations[i][1 - me]);
+      for (std::size_t round = 0; duet.again(side, wants_more); ++round) {
+        play_round(subjects[i], rhythms.at(round % rhythms.size()), stations[i][me],
+                   stations[i][1 - me]);
+      }
     }
   });
 }
