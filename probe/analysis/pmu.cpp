@@ -1,6 +1,7 @@
 #include "probe/analysis/pmu.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "probe/analysis/statistics.hpp"
 
@@ -18,19 +19,29 @@ FactRecord spread_fact(std::span<const LoopRuns> sizes) {
   return measured(widest, {{"runs", runs}});
 }
 
-Precision judge_precision(std::span<const LoopRuns> sizes, std::int64_t per_turn) {
+Precision judge_precision(std::vector<LoopRuns> sizes, const InterruptedRuns& interrupted,
+                          std::int64_t per_turn, bool needs_interrupts) {
+  const auto overhead = median(sizes.front().counts) - per_turn * sizes.front().turns;
+  sizes.push_back(interrupted.runs);
   std::vector<std::int64_t> excesses;
   for (const auto& size : sizes) {
     for (const auto count : size.counts) excesses.push_back(count - per_turn * size.turns);
   }
   const auto [least, most] = std::ranges::minmax(excesses);
-  const auto& smallest = sizes.front();
-  return {measured(median(smallest.counts) - per_turn * smallest.turns),
-          measured(least == most,
-                   {{"runs", excesses.size()},
-                    {"least_excess", least},
-                    {"most_excess", most},
-                    {"longest_loop", std::ranges::max(sizes, {}, &LoopRuns::turns).turns}})};
+  const Evidence evidence{{"runs", excesses.size()},
+                          {"least_excess", least},
+                          {"most_excess", most},
+                          {"longest_loop", interrupted.runs.turns},
+                          {"interrupts", interrupted.interrupts}};
+  if (least == most && needs_interrupts && interrupted.interrupts == 0) {
+    const auto untested = unmeasured(transient("no timer interrupt could be forced"), evidence);
+    return {measured(overhead), untested, untested};
+  }
+  const auto& counts = interrupted.runs.counts;
+  const auto calm = std::ssize(counts) * (overhead + per_turn * interrupted.runs.turns);
+  return {measured(overhead), measured(least == most, evidence),
+          extra_per_thousand_fact(
+              {{calm}, {std::reduce(counts.begin(), counts.end())}, interrupted.interrupts})};
 }
 
 std::int64_t Disturbed::extra() const {
@@ -69,7 +80,9 @@ FactRecord margin_fact(const FactRecord& skid_max, std::optional<std::int64_t> a
   return measured(std::max(2 * worst, assumed_skid.value_or(least_margin)), evidence);
 }
 
-FactRecord speclockmap_fact(const Disturbed& locked_adds) {
+FactRecord speclockmap_fact(const Disturbed& locked_adds, const Disturbed& control) {
+  if (locked_adds.extra() <= 0 && control.extra() <= 0)
+    return unmeasured(lasting("the lock event counts no locked instruction of any kind"));
   return measured(locked_adds.extra() > 0,
                   {{"locked_adds", locked_adds.disturbances}, {"counted", locked_adds.extra()}});
 }
@@ -83,6 +96,8 @@ FactRecord checkpointed_undercount_fact(const LoopRuns& runs) {
 
 FactRecord overflow_overcount_fact(const Disturbed& overflowing,
                                    std::int64_t extra_per_thousand_interrupts) {
+  if (overflowing.extra() < 0)
+    return unmeasured(transient("the kernel throttled the counter as it overflowed"));
   // An overflow is an interrupt, and may add what any other interrupt adds.
   const auto allowed =
       (std::max<std::int64_t>(0, extra_per_thousand_interrupts) * overflowing.disturbances + 999) /

@@ -25,13 +25,20 @@ struct LoopRuns {
 // The widest (max - min) / median over the sizes.
 FactRecord spread_fact(std::span<const LoopRuns> sizes);
 
+struct InterruptedRuns {
+  LoopRuns runs;
+  std::int64_t interrupts = 0;  // In all of them.
+};
+
 struct Precision {
   FactRecord overhead;
   FactRecord exact;
+  FactRecord extra_per_thousand_interrupts;
 };
 
 // Exact: every run of every size, disturbed by interrupts or not, is per_turn * turns + a constant.
-Precision judge_precision(std::span<const LoopRuns> sizes, std::int64_t per_turn);
+Precision judge_precision(std::vector<LoopRuns> sizes, const InterruptedRuns& interrupted,
+                          std::int64_t per_turn, bool needs_interrupts);
 
 // The same code run with and without some disturbances.
 struct Disturbed {
@@ -57,8 +64,8 @@ Facts skid_facts(std::string_view event, const SkidTrials& trials);
 // Twice the worst skid seen, and never less than what the database assumes.
 FactRecord margin_fact(const FactRecord& skid_max, std::optional<std::int64_t> assumed_skid);
 
-// Zen's event for locked operations committed through SpecLockMap, over a run of them.
-FactRecord speclockmap_fact(const Disturbed& locked_adds);
+// Zen's events for locked operations committed through SpecLockMap, and for all of them.
+FactRecord speclockmap_fact(const Disturbed& locked_adds, const Disturbed& control);
 
 // A checkpointed counter over a loop, after being disabled and enabled again.
 FactRecord checkpointed_undercount_fact(const LoopRuns& runs);

@@ -71,6 +71,9 @@ struct CountedLoops {
   // The hardware counter that a perf mmap page calls `index`. May trap.
   std::uint64_t (*read_counter)(std::uint32_t index) = nullptr;
   std::uint64_t config1_for_user_reads = 0;
+
+  // Which branches replay tools count on this architecture.
+  enum class Branches { none, conditional, all } replay_counts = Branches::none;
 };
 CountedLoops counted_loops();
 

@@ -1,10 +1,10 @@
 #include "probe/pmu/core_kind.hpp"
 
-#include <filesystem>
-
+#include "probe/cpu/arch.hpp"
 #include "probe/pmu/counter.hpp"
 #include "quirks/catalog.hpp"
 #include "quirks/files.hpp"
+#include "quirks/linux/stamps.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
@@ -13,15 +13,13 @@ namespace {
 // Core PMUs are "cpu", or those with a "cpus" file; uncore ones have "cpumask".
 void find_pmu(CoreKind& kind, const std::string& pmu_root) {
   int core_pmus = 0;
-  std::error_code error;
-  for (std::filesystem::directory_iterator pmu(pmu_root, error), end; !error && pmu != end;
-       pmu.increment(error)) {
-    const auto cpus = parse_cpu_list(read_system_file(pmu->path() / "cpus"));
+  for (const auto& pmu : files_in(pmu_root, "")) {
+    const auto cpus = parse_cpu_list(read_system_file(pmu + "/cpus"));
     core_pmus += cpus.empty() ? 0 : 1;
-    if (pmu->path().filename() == "cpu" || std::ranges::count(cpus, kind.cpus.front()) != 0) {
-      kind.sysfs_folder = pmu->path();
-      kind.raw_type = static_cast<std::uint32_t>(
-          read_system_integer(pmu->path() / "type").value_or(PERF_TYPE_RAW));
+    if (pmu.ends_with("/cpu") || std::ranges::count(cpus, kind.cpus.front()) != 0) {
+      kind.sysfs_folder = pmu;
+      kind.raw_type =
+          static_cast<std::uint32_t>(read_system_integer(pmu + "/type").value_or(PERF_TYPE_RAW));
     }
   }
   kind.one_of_several = core_pmus > 1;
@@ -61,7 +59,7 @@ std::string describe_usable(const std::map<Event, perf_event_attr>& usable) {
   for (const auto& [event, attributes] : usable) {
     items.push_back(fmt::format("{}={}:{:#x}", name_of(event), attributes.type, attributes.config));
   }
-  return fmt::format("{}", fmt::join(items, " "));
+  return fmt::to_string(fmt::join(items, " "));
 }
 
 std::vector<CoreKind> core_kinds(const Machine& machine, const std::string& pmu_root) {
@@ -92,7 +90,11 @@ Facts worst_of_kinds(const std::vector<std::pair<std::string, Facts>>& by_kind) 
   for (const auto& [kind, facts] : by_kind) {
     for (const auto& [id, fact] : facts) {
       const auto [entry, is_first] = worst.emplace(id, fact);
-      if (!is_first) entry->second = merged(entry->second, fact, *builtin_catalog().find(id));
+      // The kinds' states then differ, but an event that is silent on one is a finding.
+      const Value silent(name_of(CounterState::silent_zero));
+      if (fact.value == silent) entry->second = fact;
+      if (!is_first && entry->second.value != silent)
+        entry->second = merged(entry->second, fact, *builtin_catalog().find(id));
       each[id].emplace("on_" + kind, fact.value.value_or("unknown"));
     }
   }
@@ -102,20 +104,30 @@ Facts worst_of_kinds(const std::vector<std::pair<std::string, Facts>>& by_kind) 
   return worst;
 }
 
-std::optional<Event> Core::replay_event() const {
-  for (const auto event : {Event::conditional_branches, Event::instructions}) {
-    if (usable.contains(event)) return event;
-  }
-  return std::nullopt;
+std::optional<Event> replay_event(const CoreKind& kind,
+                                  const std::map<Event, perf_event_attr>& usable) {
+  using enum arch::CountedLoops::Branches;
+  const auto branches = arch::counted_loops().replay_counts;
+  const auto preferred = branches == all ? Event::branches : Event::conditional_branches;
+  if (usable.contains(preferred)) return preferred;
+  const bool may_lack_its_code = branches == conditional && kind.table == nullptr;
+  if (may_lack_its_code || !usable.contains(Event::instructions)) return std::nullopt;
+  return Event::instructions;
 }
 
 void measure_each_kind(const Machine& machine, const Reporter& out, const CheckId& check,
                        const std::function<Facts(const Core&)>& experiment) {
-  const auto missing = why_events_are_missing(out.earlier("pmu.state"));
+  // While another user holds counters, the events that are left are not the machine's.
+  const auto& replay = out.earlier("pmu.replay_event");
+  const bool crowded = !replay.value && replay.unknown.transient;
+  const auto missing = crowded ? replay.unknown : why_events_are_missing(out.earlier("pmu.state"));
+  std::optional<Counter> hold;
   std::vector<std::pair<std::string, Facts>> by_kind;
   for (const auto& kind : core_kinds(machine)) {
-    const Core core{kind, parse_usable(out.earlier(kind.fact("events"))), missing};
+    Core core{kind, parse_usable(out.earlier(kind.fact("events")))};
     if (core.usable.empty()) throw CannotMeasure{missing};
+    if (!crowded) core.replay = replay_event(kind, core.usable);
+    if (!hold) hold = hold_pmu();
     const Pinned pinned(kind.nearest_cpu());
     auto facts = experiment(core);
     for (const auto& id : builtin_catalog().facts_of(check, Api::cpu)) {

@@ -36,14 +36,16 @@ std::vector<CoreKind> core_kinds(const Machine& machine,
 // The worst case of each fact by its merge rule, with each kind's own value as evidence.
 Facts worst_of_kinds(const std::vector<std::pair<std::string, Facts>>& by_kind);
 
+// What a replay tool would count: its architecture's branches, else instructions. Empty where the
+// probe has no code for those branches, since the tool may.
+std::optional<Event> replay_event(const CoreKind& kind,
+                                  const std::map<Event, perf_event_attr>& usable);
+
 // One kind's working events, as the check pmu.state found them.
 struct Core {
   const CoreKind& kind;
   std::map<Event, perf_event_attr> usable;
-  Unknown missing;  // Why the others are not measured.
-
-  // What a replay tool would count: conditional branches, else instructions.
-  [[nodiscard]] std::optional<Event> replay_event() const;
+  std::optional<Event> replay;
 };
 
 // Runs the experiment pinned to each kind of core, and reports the worst case of what it returns.

@@ -15,6 +15,10 @@ namespace {
 
 constexpr std::size_t sample_pages = 4;
 
+std::function<void()> looping(void (*loop)(std::uint64_t), std::int64_t turns) {
+  return [=] { loop(static_cast<std::uint64_t>(turns)); };
+}
+
 }  // namespace
 
 perf_event_attr event_attributes(std::uint32_t type, std::uint64_t config) {
@@ -62,9 +66,10 @@ std::optional<Reading> Counter::try_read() const {
   Reading reading;
   // A pinned event that found no counter reads as end of file.
   if (::read(descriptor(), &reading, sizeof reading) != sizeof reading) return std::nullopt;
-  if (reading.running_ns == 0 && reading.enabled_ns > 0) return std::nullopt;
   return reading;
 }
+
+Reading Counter::reading() const { return try_read().value_or(Reading{}); }
 
 std::int64_t Counter::read() const {
   if (const auto reading = try_read(); reading && reading->running_ns == reading->enabled_ns)
@@ -89,9 +94,17 @@ std::vector<std::int64_t> Counter::counts(std::int64_t runs,
   return {all.begin() + 1, all.end()};
 }
 
+std::int64_t Counter::count_loop_once(void (*loop)(std::uint64_t), std::int64_t turns) const {
+  return count(looping(loop, turns));
+}
+
 LoopRuns Counter::count_loop(void (*loop)(std::uint64_t), std::int64_t turns,
                              std::int64_t runs) const {
-  return {turns, counts(runs, [=] { loop(static_cast<std::uint64_t>(turns)); })};
+  return {turns, counts(runs, looping(loop, turns))};
+}
+
+Counter hold_pmu() {
+  return Counter(event_attributes(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES));
 }
 
 SampleBuffer::SampleBuffer(const Counter& counter)

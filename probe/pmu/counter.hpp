@@ -36,23 +36,31 @@ class Counter {
   [[nodiscard]] bool set_period(std::uint64_t period) const;
   void send_overflows_as(int signal) const;
 
-  // Empty if it is not open, or the kernel could not schedule it.
-  [[nodiscard]] std::optional<Reading> try_read() const;
-  [[nodiscard]] std::int64_t read() const;  // Throws CannotMeasure instead.
+  // All zero if it is not open, or is pinned and has found no counter.
+  [[nodiscard]] Reading reading() const;
+  // Throws CannotMeasure unless it has counted for all the time that it was enabled.
+  [[nodiscard]] std::int64_t read() const;
 
   // The instructions around the work are the same on every call. Throws as read() does.
   [[nodiscard]] std::int64_t count(const std::function<void()>& work) const;
   // After one run that binds symbols and faults pages in.
   [[nodiscard]] std::vector<std::int64_t> counts(std::int64_t runs,
                                                  const std::function<void()>& work) const;
-  // Every loop counted this way has the same constant overhead.
+  // Every loop counted in these two ways has the same constant overhead.
+  [[nodiscard]] std::int64_t count_loop_once(void (*loop)(std::uint64_t), std::int64_t turns) const;
   [[nodiscard]] LoopRuns count_loop(void (*loop)(std::uint64_t), std::int64_t turns,
                                     std::int64_t runs) const;
 
  private:
+  [[nodiscard]] std::optional<Reading> try_read() const;
+
   Descriptor file_;
   int refusal_ = 0;
 };
+
+// The kernel sets the PMU up for its first event and tears it down after its last, which on Intel
+// interrupts every CPU. This event is never enabled, and keeps that to once.
+Counter hold_pmu();
 
 // A counter's control page and the samples after it. They are never consumed, so it can fill up.
 class SampleBuffer {

@@ -67,6 +67,9 @@ void add_kernel(Fingerprint& print) {
   print["timer.slack_ns"] = std::to_string(prctl(PR_GET_TIMERSLACK, 0, 0, 0, 0));
   print["pmu.paranoid"] = read_system_file("/proc/sys/kernel/perf_event_paranoid");
   print["pmu.nmi_watchdog"] = read_system_file("/proc/sys/kernel/nmi_watchdog");
+  auto& settings = print["pmu.settings"] = read_system_file("/proc/sys/kernel/perf_user_access");
+  for (const auto& pmu : files_in("/sys/bus/event_source/devices", "cpu"))
+    settings += read_system_file(pmu + "/rdpmc") + read_system_file(pmu + "/freeze_on_smi");
   const auto status = read_system_file("/proc/self/status");
   print["privileges"] =
       fmt::format("{} {}", getuid() == 0 ? "root" : "user", field_of(status, "CapEff"));
@@ -117,8 +120,8 @@ Fingerprint fingerprint_of(Api api, std::string_view target) {
   add_libraries(print, libraries);
   if (api == Api::cpu) return print;
   for (const char* part :
-       {"atomic.libatomic", "hwloc_variables", "pmu.nmi_watchdog", "pmu.paranoid", "team.libgomp",
-        "team.openmp_variables", "timer.slack_ns"}) {
+       {"atomic.libatomic", "hwloc_variables", "pmu.nmi_watchdog", "pmu.paranoid", "pmu.settings",
+        "team.libgomp", "team.openmp_variables", "timer.slack_ns"}) {
     print.erase(part);
   }
   add_gpu_software(print, api, libraries);

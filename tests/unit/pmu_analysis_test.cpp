@@ -5,14 +5,20 @@
 namespace hwquirk {
 namespace {
 
-std::string exact(const std::vector<LoopRuns>& sizes) {
-  return judge_precision(sizes, 2).exact.text();
+Precision precision_with(const std::vector<std::int64_t>& counts, std::int64_t interrupts) {
+  return judge_precision({{100, {224, 224}}}, {{1'000'000, counts}, interrupts}, 2, true);
 }
 
 TEST_CASE("a count is exact only if it is off by one constant") {
-  CHECK(exact({{100, {224, 224}}, {1'000'000, {2'000'024, 2'000'024}}}) == "true");
-  CHECK(exact({{100, {224, 224}}, {1'000'000, {2'000'024, 2'000'025}}}) == "false");
-  CHECK(exact({{100, {224, 224}}, {1'000'000, {2'000'025, 2'000'025}}}) == "false");
+  CHECK(precision_with({2'000'024, 2'000'024}, 9).exact.text() == "true");
+  CHECK(precision_with({2'000'024, 2'000'025}, 9).exact.text() == "false");
+  CHECK(precision_with({2'000'025, 2'000'025}, 9).exact.text() == "false");
+}
+
+TEST_CASE("a throttled timer proves nothing, and interrupts are summed over the runs") {
+  CHECK(precision_with({2'000'024, 2'000'024}, 0).exact.unknown.transient);
+  CHECK(precision_with({2'000'024, 2'000'025}, 0).exact.text() == "false");
+  CHECK(precision_with({2'000'024, 2'000'032}, 8).extra_per_thousand_interrupts.text() == "1000");
 }
 
 TEST_CASE("extra counts are the floor of disturbed runs over the floor of calm ones") {
@@ -38,8 +44,11 @@ TEST_CASE("the margin respects both the measurement and the database") {
 }
 
 TEST_CASE("SpecLockMap") {
-  CHECK(speclockmap_fact({{1, 1}, {101, 99}, 100}).text() == "true");
-  CHECK(speclockmap_fact({{0, 0}, {0, 0}, 100}).text() == "false");
+  const Disturbed counted{{1, 1}, {101, 99}, 100};
+  const Disturbed silent{{0, 0}, {0, 0}, 100};
+  CHECK(speclockmap_fact(counted, counted).text() == "true");
+  CHECK(speclockmap_fact(silent, counted).text() == "false");
+  CHECK(speclockmap_fact(silent, silent).text() == "unknown");
 }
 
 TEST_CASE("KVM's IN_TXCP undercount") {
@@ -52,6 +61,7 @@ TEST_CASE("Xen's overcount, which is more than an interrupt's usual due") {
   CHECK(overflow_overcount_fact({{500, 500}, {517, 534}, 2}, 0).text() == "true");
   CHECK(overflow_overcount_fact({{500, 500}, {500, 501}, 2}, 0).text() == "false");
   CHECK(overflow_overcount_fact({{500, 500}, {501, 502}, 2}, 1000).text() == "false");
+  CHECK(overflow_overcount_fact({{500, 500}, {517, 380}, 2}, 0).text() == "unknown");
 }
 
 TEST_CASE("VMware's lost branch, even in one run of several") {

@@ -74,6 +74,34 @@ TEST_CASE("a hybrid reports its worst core, and shows each") {
   CHECK(worst.at("pmu.counters").text() == "6");
 }
 
+TEST_CASE("an event that is silent on one kind of core is silent") {
+  const auto state = [](const char* first, const char* second) {
+    return worst_of_kinds({{"atom", {{"pmu.cycles_state", measured(first)}}},
+                           {"core", {{"pmu.cycles_state", measured(second)}}}})
+        .at("pmu.cycles_state")
+        .text();
+  };
+  CHECK(state("usable", "silent_zero") == "silent_zero");
+  CHECK(state("silent_zero", "usable") == "silent_zero");
+  CHECK(state("usable", "usable") == "usable");
+}
+
+TEST_CASE("replay falls back to instructions only where its own event is known not to count") {
+  const TableEntry entry;
+  const CoreKind listed{.table = &entry};
+  const std::map<Event, perf_event_attr> instructions{{Event::instructions, {}}};
+  CHECK(replay_event(listed, instructions) == Event::instructions);
+  CHECK_FALSE(replay_event(listed, {}).has_value());
+  auto all = instructions;
+  all.insert({{Event::branches, {}}, {Event::conditional_branches, {}}});
+#if defined(__x86_64__)
+  CHECK(replay_event({}, all) == Event::conditional_branches);
+  CHECK_FALSE(replay_event({}, instructions).has_value());
+#elif defined(__aarch64__)
+  CHECK(replay_event({}, all) == Event::branches);
+#endif
+}
+
 // Single-stepping counts instructions on any host, PMU or not.
 long steps_through(void (*loop)(std::uint64_t), std::uint64_t turns) {
   const pid_t child = fork();

@@ -133,8 +133,12 @@ std::vector<WideAccess> wide_accesses() {
 
 CountedLoops counted_loops() {
   constexpr std::uint64_t rdpmc_format_bit = 2;
-  return {plain_loop,           system_call_loop,  nullptr,
-          store_exclusive_loop, read_pmu_register, rdpmc_format_bit};
+  return {.plain = plain_loop,
+          .system_call = system_call_loop,
+          .store_exclusive = store_exclusive_loop,
+          .read_counter = read_pmu_register,
+          .config1_for_user_reads = rdpmc_format_bit,
+          .replay_counts = CountedLoops::Branches::all};
 }
 
 Arithmetic arithmetic() { return {frsqrte, fmadd}; }

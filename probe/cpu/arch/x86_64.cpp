@@ -139,7 +139,13 @@ std::vector<WideAccess> wide_accesses() {
   return accesses;
 }
 
-CountedLoops counted_loops() { return {plain_loop, system_call_loop, cpuid_loop, nullptr, rdpmc}; }
+CountedLoops counted_loops() {
+  return {.plain = plain_loop,
+          .system_call = system_call_loop,
+          .branch_between_cpuids = cpuid_loop,
+          .read_counter = rdpmc,
+          .replay_counts = CountedLoops::Branches::conditional};
+}
 
 Arithmetic arithmetic() { return {rsqrtss, advertises("fma") ? vfmadd : nullptr}; }
 

@@ -140,10 +140,10 @@ void report(const Experiments& all, const Unknown& without_contention, const Rep
     if (one.wrong_rounds != 0) wrong.emplace_back(one.id.text());
     all_contended = all_contended && one.contended(out);
   }
-  out.report("atomic.wrong_operations", wrong.empty() && !all_contended
-                                            ? unmeasured(without_contention)
-                                            : measured(fmt::format("{}", fmt::join(wrong, " ")),
-                                                       {{"operations", all.size()}}));
+  out.report("atomic.wrong_operations",
+             wrong.empty() && !all_contended
+                 ? unmeasured(without_contention)
+                 : measured(fmt::to_string(fmt::join(wrong, " ")), {{"operations", all.size()}}));
 }
 
 void measure_atomic_operations(const Machine& machine, const Reporter& out) {

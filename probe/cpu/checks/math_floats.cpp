@@ -110,7 +110,7 @@ void measure_math_floats(const Machine& /*machine*/, const Reporter& out) {
   out.report("math.rounding_modes_honoured",
              ignored.empty()
                  ? measured(true)
-                 : measured(false, {{"ignored_by", fmt::format("{}", fmt::join(ignored, " "))}}));
+                 : measured(false, {{"ignored_by", fmt::to_string(fmt::join(ignored, " "))}}));
   out.report("math.fma_instruction_fused", fma_instruction_fact());
 }
 

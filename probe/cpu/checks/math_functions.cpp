@@ -74,7 +74,7 @@ void measure_math_functions(const Machine& /*machine*/, const Reporter& out) {
   std::vector<std::string> inaccurate;
   report_functions<float>(out, inaccurate);
   report_functions<double>(out, inaccurate);
-  out.report("math.inaccurate_functions", measured(fmt::format("{}", fmt::join(inaccurate, " "))));
+  out.report("math.inaccurate_functions", measured(fmt::to_string(fmt::join(inaccurate, " "))));
   report_estimate(out);
 }
 

@@ -1,6 +1,4 @@
 // How many counters there are, and what else they can do.
-#include <sys/prctl.h>
-
 #include <cmath>
 #include <list>
 
@@ -26,9 +24,8 @@ Fate try_group(const std::vector<perf_event_attr>& members, const Workload& work
   }
   group.front().enable();
   work.run(static_cast<std::uint64_t>(work.sizes[1]));
-  const bool all_count = std::ranges::all_of(group, [](const Counter& counter) {
-    return counter.try_read().value_or(Reading{}).count > 0;
-  });
+  const bool all_count = std::ranges::all_of(
+      group, [](const Counter& counter) { return counter.reading().count > 0; });
   return all_count ? Fate::runs : Fate::never_runs;
 }
 
@@ -51,6 +48,7 @@ std::size_t measure_groups(const Core& core, Event event, Facts& facts) {
   members.push_back(core.usable.at(Event::cycles));
   const auto with_cycles = try_group(members, work);
   facts["pmu.cycles_counter_is_extra"] = measured(with_cycles == Fate::runs);
+  if (with_cycles == Fate::never_runs) facts["pmu.accepts_group_that_never_runs"].value = true;
   // The kernel accepts a group that would fit an empty PMU, and the watchdog counts cycles.
   const auto watchdog = read_system_integer("/proc/sys/kernel/nmi_watchdog").value_or(0);
   facts["pmu.watchdog_takes_counter"] =
@@ -65,27 +63,34 @@ FactRecord multiplexing_fact(perf_event_attr attributes, const Workload& work, s
   attributes.pinned = 0;
   std::list<Counter> events;
   while (events.size() < 2 * counters) events.emplace_back(attributes);
-  prctl(PR_TASK_PERF_EVENTS_ENABLE, 0, 0, 0, 0);  // One call: time between calls would be error.
-  const auto waits = [](const Counter& event) {
-    return event.try_read().value_or(Reading{}).running_ns < 2'000'000;
+  // Each enabling reschedules the others, which is time with nothing to count: it is left out.
+  for (const auto& event : events) event.enable();
+  const auto read_all = [&] {
+    std::vector<Reading> readings;
+    std::ranges::transform(events, std::back_inserter(readings), &Counter::reading);
+    return readings;
   };
+  constexpr std::int64_t a_turn_ns = 2'000'000;
   const auto end = kernel_now(CLOCK_THREAD_CPUTIME_ID) + 28ms * out.effort(1);
+  const auto before = read_all();
   std::int64_t turns = 0;
   do {
     work.run(static_cast<std::uint64_t>(2 * work.sizes.back()));
     turns += 2 * work.sizes.back();
-  } while ((out.options().thorough || waits(events.back())) &&
+  } while ((out.options().thorough ||
+            events.back().reading().running_ns - before.back().running_ns < a_turn_ns) &&
            kernel_now(CLOCK_THREAD_CPUTIME_ID) < end);
-  prctl(PR_TASK_PERF_EVENTS_DISABLE, 0, 0, 0, 0);
+  const auto after = read_all();
 
   double worst = 0;
   std::int64_t scaled = 0;
-  for (const auto& event : events) {
-    const auto reading = event.try_read().value_or(Reading{});
-    if (waits(event) || reading.running_ns == reading.enabled_ns) continue;
-    const double estimate = static_cast<double>(reading.count) *
-                            static_cast<double>(reading.enabled_ns) /
-                            static_cast<double>(reading.running_ns);
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    const auto running = after[i].running_ns - before[i].running_ns;
+    const auto enabled = after[i].enabled_ns - before[i].enabled_ns;
+    // In a brief turn, the time that the readings themselves take would be most of the error.
+    if (running < std::max(a_turn_ns, enabled / 4) || running == enabled) continue;
+    const double estimate = static_cast<double>(after[i].count - before[i].count) *
+                            static_cast<double>(enabled) / static_cast<double>(running);
     worst = std::max(worst, std::fabs(estimate / static_cast<double>(turns * work.per_turn) - 1));
     ++scaled;
   }

@@ -32,11 +32,15 @@ FactRecord refused(const char* event) {
 
 // Zen runs locked instructions speculatively, and rolling one back does not undo its branch counts.
 // A lock event counts those committed that way, and stays at zero once firmware turns it off.
+// A hypervisor that filters the event gives zero too, so the control counts locks of every kind.
 FactRecord speclockmap(const Core& core) {
   constexpr std::uint64_t speclockmap_commits = 0x0825;
+  constexpr std::uint64_t cacheable_locks = 0x0e25;
   const Counter counter(event_attributes(core.kind.raw_type, speclockmap_commits));
-  return counter.refusal() != 0 ? refused("the lock event")
-                                : speclockmap_fact(count_operations(counter, atomic_adds));
+  const Counter control(event_attributes(core.kind.raw_type, cacheable_locks));
+  if (counter.refusal() != 0 || control.refusal() != 0) return refused("the lock event");
+  return speclockmap_fact(count_operations(counter, atomic_adds),
+                          count_operations(control, atomic_adds));
 }
 
 // KVM re-creates a counter when the guest enables it again, and its host refused one with IN_TXCP.
@@ -50,7 +54,7 @@ FactRecord checkpointed_undercount(perf_event_attr attributes, const Workload& w
     counter.disable();
     counter.enable();
     work.run(static_cast<std::uint64_t>(counted.turns));
-    counted.counts.push_back(counter.try_read().value_or(Reading{}).count);
+    counted.counts.push_back(counter.refusal() != 0 ? 0 : counter.read());
   }
   return checkpointed_undercount_fact(counted);
 }
@@ -61,12 +65,14 @@ FactRecord overflow_overcount(Event event, perf_event_attr attributes, const Rep
   const auto& per_interrupt = out.earlier(event_fact(event, "extra_per_1000_interrupts"));
   if (!per_interrupt.value) return unmeasured(per_interrupt.unknown);
   const auto turns = work.sizes[2];
-  Disturbed counted{Counter(attributes).count_loop(work.run, turns, defect_runs).counts, {}, 2};
-  attributes.sample_period =
-      static_cast<std::uint64_t>(turns * work.per_turn * 3 / 4);  // Once or twice a run.
-  const Counter sampling(attributes);
-  if (sampling.refusal() != 0) return refused("a sampling event");
-  counted.counts = sampling.count_loop(work.run, turns, defect_runs).counts;
+  Disturbed counted{Counter(attributes).count_loop(work.run, turns, defect_runs).counts, {}, 1};
+  attributes.sample_period = static_cast<std::uint64_t>(turns * work.per_turn * 3 / 4);
+  // A new counter for each run: several overflows in one tick can get it throttled.
+  for (int run = 0; run < defect_runs; ++run) {
+    const Counter sampling(attributes);
+    if (sampling.refusal() != 0) return refused("a sampling event");
+    counted.counts.push_back(sampling.count_loop_once(work.run, turns));
+  }
   return overflow_overcount_fact(counted, per_interrupt.value->as<std::int64_t>());
 }
 
@@ -98,7 +104,7 @@ FactRecord freeze_on_smi(const Core& core) {
 }
 
 Facts measure_defects(const Core& core, const Reporter& out) {
-  const auto replay = core.replay_event();
+  const auto replay = core.replay;
   if (!replay) return {};
   const auto& vendor = core.kind.processor.vendor;
   const auto loops = arch::counted_loops();

@@ -90,14 +90,15 @@ FactRecord least_period_fact(const perf_event_attr& attributes, const Workload& 
 void measure_event(Event event, const Core& core, const Reporter& out, Facts& facts) {
   const auto& attributes = core.usable.at(event);
   const auto work = workload_of(event);
-  // Held open throughout: reserving the PMU for its first user is slow.
-  const auto anchor = signalling_counter(attributes, work.period);
-  facts[event_fact(event, "can_overflow")] = measured(anchor.refusal() == 0);
-  if (anchor.refusal() != 0) return;
+  const bool opens = signalling_counter(attributes, work.period).refusal() == 0;
+  facts[event_fact(event, "can_overflow")] = measured(opens);
+  if (!opens) return;
 
-  const std::int64_t by_default = event == core.replay_event() ? 200 : 25;
+  const std::int64_t by_default = event == core.replay ? 200 : 25;
   const auto trials =
       skid_trials(attributes, work, out.options().thorough ? 100 * by_default : by_default, out);
+  if (event == core.replay && trials.lost == 0 && std::ssize(trials.skids) < by_default)
+    throw CannotMeasure{transient("there was too little time for the overflow trials")};
   facts.merge(skid_facts(name_of(event), trials));
   facts[event_fact(event, "overflows_delivered_percent")] = delivery_fact(attributes, work);
   facts[event_fact(event, "period_change_works")] =
@@ -115,8 +116,11 @@ void measure_pmu_overflow(const Machine& machine, const Reporter& out) {
   static_cast<void>(std::signal(overflow_signal(), [](int /*signal*/) { ++signals; }));
   measure_each_kind(machine, out, "pmu.overflow", [&](const Core& core) {
     Facts facts;
-    for (const auto& entry : core.usable) measure_event(entry.first, core, out, facts);
-    const auto replay = core.replay_event();
+    const auto replay = core.replay;
+    if (replay) measure_event(*replay, core, out, facts);  // First, while there is time.
+    for (const auto& entry : core.usable) {
+      if (entry.first != replay) measure_event(entry.first, core, out, facts);
+    }
     if (!replay) return facts;
     for (const auto property :
          words("can_overflow", "skid_max", "overflows_lost", "period_change_works", "margin")) {

@@ -41,15 +41,22 @@ Disturbed with_system_calls(const Counter& counter, const Workload& work) {
 }
 
 // A sampling clock is a timer interrupt that needs no privilege, and its samples count the hits.
-std::pair<LoopRuns, std::int64_t> with_interrupts(const Counter& counter, const Workload& work) {
+// The kernel may throttle it until the next tick, so the runs go on until enough have been hit.
+InterruptedRuns with_interrupts(const Counter& counter, const Workload& work, int most_runs) {
+  constexpr std::int64_t enough_interrupts = 8;
   auto attributes = software_attributes(Event::task_clock);
   attributes.sample_period = 50'000;
   const Counter timer(attributes);
   const SampleBuffer buffer(timer);
-  timer.enable();
-  const auto runs = counter.count_loop(work.run, 2 * work.sizes.back(), 1);
-  timer.disable();
-  return {runs, std::ssize(buffer.samples()) / 2};  // The warm-up run took the other half.
+  InterruptedRuns result{{2 * work.sizes.back()}};
+  for (int run = 0; run < most_runs && result.interrupts < enough_interrupts; ++run) {
+    if (run > 0 && result.interrupts == 0) sleep_for(1ms);
+    timer.enable();
+    result.runs.counts.push_back(counter.count_loop_once(work.run, result.runs.turns));
+    timer.disable();
+    result.interrupts = std::ssize(buffer.samples());
+  }
+  return result;
 }
 
 void measure_event(Event event, const perf_event_attr& attributes, const Reporter& out,
@@ -63,15 +70,13 @@ void measure_event(Event event, const perf_event_attr& attributes, const Reporte
   if (work.per_turn == 0) return;
 
   // Whether a tick falls inside a run is luck, so exactness is judged with interrupts forced.
-  const auto [interrupted, interrupts] = with_interrupts(counter, work);
-  sizes.push_back(interrupted);
-  const auto precision = judge_precision(sizes, work.per_turn);
-  const auto calm =
-      precision.overhead.value->as<std::int64_t>() + work.per_turn * interrupted.turns;
+  // A breakpoint's own hits are traps, and its loop is hardly ever in user space.
+  const bool traps = event == Event::breakpoint;
+  const auto precision =
+      judge_precision(sizes, with_interrupts(counter, work, traps ? 1 : 24), work.per_turn, !traps);
   facts[event_fact(event, "overhead")] = precision.overhead;
   facts[event_fact(event, "exact")] = precision.exact;
-  facts[event_fact(event, "extra_per_1000_interrupts")] =
-      extra_per_thousand_fact({{calm}, interrupted.counts, interrupts});
+  facts[event_fact(event, "extra_per_1000_interrupts")] = precision.extra_per_thousand_interrupts;
   facts[event_fact(event, "extra_per_1000_page_faults")] =
       extra_per_thousand_fact(with_page_faults(counter));
   facts[event_fact(event, "extra_per_1000_system_calls")] =
@@ -83,7 +88,7 @@ void measure_pmu_precision(const Machine& machine, const Reporter& out) {
     Facts facts;
     for (const auto& [event, attributes] : core.usable)
       measure_event(event, attributes, out, facts);
-    if (const auto replay = core.replay_event()) {
+    if (const auto replay = core.replay) {
       const auto exact = facts.find(event_fact(*replay, "exact"));
       facts["pmu.replay_exact"] =
           exact != facts.end() ? exact->second : unmeasured(lasting(arch::no_code_reason));

@@ -8,6 +8,11 @@
 namespace hwquirk {
 namespace {
 
+// Another profiler may let go of the counters, so such a run is not kept for good.
+FactRecord no_free_counter(Evidence evidence = {}) {
+  return unmeasured(transient("another user of the PMU holds the counters"), std::move(evidence));
+}
+
 struct Trial {
   CounterState state;
   std::string detail;
@@ -23,12 +28,12 @@ Trial try_event(Event event, const perf_event_attr& attributes) {
   const auto turns = work.sizes[2];
   counter.enable();
   work.run(static_cast<std::uint64_t>(turns));
-  const auto reading = counter.try_read();
-  if (!reading) return {CounterState::unscheduled, "never scheduled"};
+  const auto reading = counter.reading();
+  if (reading.running_ns == 0) return {CounterState::unscheduled, "never scheduled"};
   // A code that means something else on this CPU picks up a few stray counts, but not the loop.
-  const bool counts_the_loop = reading->count > turns * work.per_turn / 16;
+  const bool counts_the_loop = reading.count > turns * work.per_turn / 16;
   return {counts_the_loop ? CounterState::usable : CounterState::silent_zero,
-          fmt::format("counted {}", reading->count)};
+          fmt::format("counted {}", reading.count)};
 }
 
 // Takes the first encoding that counts, else reports the one that got furthest.
@@ -54,7 +59,8 @@ CounterState resolve(Event event, const CoreKind& kind, Facts& facts,
   }
   facts[event_fact(event, "state")] =
       tried.empty() ? unmeasured(lasting("no code for the event is known on this CPU"))
-                    : measured(name_of(best), tried);
+      : best == CounterState::unscheduled ? no_free_counter(tried)
+                                          : measured(name_of(best), tried);
   return best;
 }
 
@@ -68,22 +74,28 @@ void measure_pmu_state(const Machine& machine, const Reporter& out) {
     out.report("pmu.state", state_fact(*obstacle));
     throw CannotMeasure{lasting(obstacle->cause)};
   }
+  const auto hold = hold_pmu();
   auto best = CounterState::absent;
+  bool crowded = false;
   std::vector<std::pair<std::string, Facts>> by_kind;
   for (const auto& kind : core_kinds(machine)) {
     const Pinned pinned(kind.nearest_cpu());
     auto& facts = by_kind.emplace_back(kind.name, Facts{}).second;
     std::map<Event, perf_event_attr> usable;
-    for (const auto event : hardware_events)
-      best = std::min(best, resolve(event, kind, facts, usable));
+    for (const auto event : hardware_events) {
+      const auto state = resolve(event, kind, facts, usable);
+      best = std::min(best, state);
+      crowded |= state == CounterState::unscheduled;
+    }
     for (const auto event : software_events) {
       const auto trial = try_event(event, software_attributes(event));
       facts[event_fact(event, "state")] = measured(name_of(trial.state), {{"trial", trial.detail}});
       if (trial.state == CounterState::usable) usable[event] = software_attributes(event);
     }
-    const auto replay = Core{kind, usable, {}}.replay_event();
+    const auto replay = replay_event(kind, usable);
     facts["pmu.replay_event"] =
-        replay ? measured(name_of(*replay)) : unmeasured(lasting("neither event counts here"));
+        replay ? measured(name_of(*replay))
+               : unmeasured(lasting("no event that replay uses is known to count here"));
     facts[kind.fact("events")] =
         measured(describe_usable(usable), {{"kind", kind.name}, {"cpus", kind.cpus.size()}});
   }
@@ -95,9 +107,7 @@ void measure_pmu_state(const Machine& machine, const Reporter& out) {
                               ? measured(name_of(best))
                               : state_fact(explain_hardware_state(
                                     best, !hypervisor.empty() && hypervisor != "none")));
-  // Another profiler may let go of the counters, so such a run is not kept for good.
-  if (best == CounterState::unscheduled)
-    out.report("pmu.replay_event", unmeasured(transient("every counter is taken")));
+  if (crowded) out.report("pmu.replay_event", no_free_counter());
   throw CannotMeasure{lasting("this job has no such kind of core")};
 }
 
