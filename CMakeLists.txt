@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20...3.25)
-project(hwquirk VERSION 0.1.0 LANGUAGES CXX
+project(hwquirk VERSION 0.1.1 LANGUAGES CXX
         DESCRIPTION "Hardware capability probe and quirk database")
 
 include(CMakeDependentOption)

@@ -91,10 +91,7 @@ bool may_have_missed_a_gpu(const ManifestData& manifest, const Fingerprint& fing
   struct stat entry {};
   return access != fingerprint.end() && !access->second.empty() &&
          std::ranges::all_of(manifest.devices,
-                             [](const auto& device) {
-                               return fact_in(device.second.facts, "device.software").value ==
-                                      Value(true);
-                             }) &&
+                             [](const auto& device) { return is_software(device.second.facts); }) &&
          stat(path.c_str(), &entry) == 0 &&
          wall_clock_now() > Timestamp(std::chrono::seconds(entry.st_mtime)) + trusted_for;
 }

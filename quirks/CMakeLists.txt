@@ -50,7 +50,8 @@ install(TARGETS hwquirk EXPORT hwquirk)
 install(EXPORT hwquirk NAMESPACE hwquirk:: FILE hwquirkTargets.cmake DESTINATION "${package_dir}")
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/hwquirkConfig.cmake"
               "${CMAKE_CURRENT_BINARY_DIR}/hwquirkConfigVersion.cmake" cmake/hwquirkAnswers.cmake
-              cmake/hwquirkFunctions.cmake cmake/hwquirkWatch.cmake DESTINATION "${package_dir}")
+              cmake/hwquirkFunctions.cmake cmake/hwquirkTools.cmake cmake/hwquirkWatch.cmake
+        DESTINATION "${package_dir}")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" TYPE INCLUDE)
 install(FILES python/pytest_hwquirk.py DESTINATION lib/python3/dist-packages)
 

@@ -1,4 +1,4 @@
-// Every answer for one selector, and the forms of them that a build reads.
+// Every answer for one selector, and the names by which a build reads them.
 #pragma once
 
 #include "quirks/manifest.hpp"
@@ -28,12 +28,5 @@ std::string variable_name(const Selector& selector, std::string_view id);
 
 // A bracket argument, in which CMake interprets nothing.
 std::string cmake_literal(std::string_view text);
-
-// For C and C++. It holds nothing noisy, so it changes only when an answer does.
-std::string header_text(const ManifestData& manifest, const Selector& selector);
-
-// Makes unknown what was measured of a toolchain whose name does not start with `used`.
-void discount_toolchain(ManifestData& manifest, Api api, const FactId& toolchain,
-                        std::string_view used);
 
 }  // namespace hwquirk

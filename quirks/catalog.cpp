@@ -1,5 +1,7 @@
 #include "quirks/catalog.hpp"
 
+#include <algorithm>
+
 #include "quirks/embedded.hpp"
 #include "quirks/text.hpp"
 #include "quirks/toml_table.hpp"
@@ -64,19 +66,20 @@ Catalog read_builtin_catalog() {
 }  // namespace
 
 FactRecord merged(FactRecord a, FactRecord b, const Declaration& declaration) {
-  if (!a.value) return !b.value && b.unknown.transient && !a.unknown.transient ? b : a;
+  if (!a.value) return std::move(!b.value && b.unknown.transient && !a.unknown.transient ? b : a);
   if (!b.value) return b;
   const int order = compare(*a.value, *b.value, declaration.type);
   const bool either_is_a_bound = a.at_least || b.at_least;
   if (declaration.merge == Merge::min) {
     if (order == 0) a.at_least = a.at_least && b.at_least;
-    return order <= 0 ? a : b;
+    return std::move(order <= 0 ? a : b);
   }
   if (declaration.merge == Merge::agree && order != 0) {
     return unmeasured(lasting(fmt::format("they differ: {} and {}", a.text(), b.text())));
   }
   a.at_least = b.at_least = either_is_a_bound;
-  return order > 0 || (order == 0 && a.text() <= b.text()) ? a : b;
+  // Equal versions may be spelt differently.
+  return std::move(order > 0 || (order == 0 && a.value->storage() <= b.value->storage()) ? a : b);
 }
 
 bool Catalog::has_pattern(const std::string& pattern) const { return patterns_.contains(pattern); }
@@ -100,17 +103,18 @@ const Declaration* Catalog::find(const FactId& id) const {
 
 std::vector<FactId> Catalog::facts_of(const CheckId& check, std::optional<Api> api) const {
   std::vector<FactId> facts;
-  for (const auto& [id, position] : index_) {
-    const auto& declaration = declarations_[position];
+  each_fact([&](const FactId& id, const Declaration& declaration) {
     if (declaration.check == check && (!api || declaration.applies_to.contains(*api)))
       facts.push_back(id);
-  }
+  });
+  std::ranges::sort(facts, {}, &FactId::text);
   return facts;
 }
 
 std::vector<std::string_view> Catalog::ids() const {
   std::vector<std::string_view> texts;
   for (const auto& entry : index_) texts.emplace_back(entry.first.text());
+  std::ranges::sort(texts);
   return texts;
 }
 

@@ -3,6 +3,8 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "quirks/device.hpp"
@@ -23,8 +25,6 @@ struct Declaration {
   CheckId check;
   ApiSet applies_to;
   std::string meaning;
-
-  friend bool operator==(const Declaration&, const Declaration&) = default;
 };
 
 // One fact of two devices or kinds of core, by its merge rule. Unknown if either is.
@@ -39,15 +39,18 @@ class Catalog {
   [[nodiscard]] const Declaration* find(const FactId& id) const;
   [[nodiscard]] std::vector<FactId> facts_of(const CheckId& check,
                                              std::optional<Api> api = {}) const;
-  [[nodiscard]] std::vector<std::string_view> ids() const;
+  [[nodiscard]] std::vector<std::string_view> ids() const;  // Sorted.
+  // In no order.
+  template <class Visit>
+  void each_fact(const Visit& visit) const {
+    for (const auto& [id, position] : index_) visit(id, declarations_[position]);
+  }
   [[nodiscard]] const std::vector<Declaration>& declarations() const { return declarations_; }
-
-  friend bool operator==(const Catalog&, const Catalog&) = default;
 
  private:
   std::vector<Declaration> declarations_;
-  std::set<std::string> patterns_;
-  std::map<FactId, std::size_t> index_;
+  std::unordered_set<std::string> patterns_;
+  std::unordered_map<FactId, std::size_t> index_;
 };
 
 // From data/facts.

@@ -1,5 +1,7 @@
 #include "quirks/device.hpp"
 
+#include <algorithm>
+
 #include "quirks/text.hpp"
 
 namespace hwquirk {
@@ -7,7 +9,7 @@ namespace hwquirk {
 std::string list_of(const ApiSet& apis) {
   std::vector<std::string_view> names;
   for (const Api api : apis) names.push_back(name_of(api));
-  return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 std::optional<DeviceId> DeviceId::parse(std::string_view text) {
@@ -43,6 +45,10 @@ Selector::Selector(std::string_view text) : text_(text) {
 bool Selector::selects(Api api) const {
   if (kind_ == Kind::all) return true;
   return kind_ == Kind::gpu ? api != Api::cpu : api == device_.api;
+}
+
+bool Selector::selects_any(const ApiSet& apis) const {
+  return std::ranges::any_of(apis, [this](Api api) { return selects(api); });
 }
 
 bool Selector::selects(DeviceId device) const {

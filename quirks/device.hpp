@@ -16,6 +16,7 @@ constexpr auto names_of(Api /*tag*/) { return words("cpu", "vulkan", "opencl", "
 using ApiSet = std::set<Api>;
 
 inline constexpr std::array all_apis{Api::cpu, Api::vulkan, Api::opencl, Api::hip, Api::cuda};
+inline ApiSet every_api() { return {all_apis.begin(), all_apis.end()}; }
 
 // "hip, cuda".
 std::string list_of(const ApiSet& apis);
@@ -41,6 +42,10 @@ class Selector {
 
   [[nodiscard]] bool selects(Api api) const;
   [[nodiscard]] bool selects(DeviceId device) const;
+  [[nodiscard]] bool selects_any(const ApiSet& apis) const;
+  [[nodiscard]] bool names_one_gpu() const {
+    return kind_ == Kind::device && device_.api != Api::cpu;
+  }
   // Mesa installs a software driver beside real ones, which "gpu" or "vulkan" does not mean.
   [[nodiscard]] bool prefers_hardware() const { return kind_ == Kind::api || kind_ == Kind::gpu; }
   [[nodiscard]] const std::string& text() const { return text_; }

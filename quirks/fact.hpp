@@ -16,6 +16,9 @@ namespace hwquirk {
 
 enum class FactType { boolean, integer, string, version };
 constexpr auto names_of(FactType /*tag*/) { return words("bool", "integer", "string", "version"); }
+constexpr bool is_ordered(FactType type) {
+  return type == FactType::integer || type == FactType::version;
+}
 
 // There are no floats, because CMake mangles them. A version is a string by declaration.
 class Value {
@@ -89,5 +92,14 @@ using Facts = std::map<FactId, FactRecord>;
 
 // The record, or an unknown one that says the probe left the fact out.
 const FactRecord& fact_in(const Facts& facts, const FactId& id);
+
+// The bare value; empty if it is unknown.
+inline std::string text_in(const Facts& facts, const FactId& id) {
+  return fact_in(facts, id).value.value_or("").text();
+}
+
+inline bool is_software(const Facts& facts) {
+  return fact_in(facts, "device.software").value == Value(true);
+}
 
 }  // namespace hwquirk

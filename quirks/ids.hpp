@@ -47,6 +47,13 @@ FactId fact_id(fmt::format_string<Args...> pattern, Args&&... axes) {
 }  // namespace hwquirk
 
 template <class Tag>
+struct std::hash<hwquirk::Id<Tag>> {
+  std::size_t operator()(const hwquirk::Id<Tag>& id) const {
+    return std::hash<std::string>()(id.text());
+  }
+};
+
+template <class Tag>
 struct fmt::formatter<hwquirk::Id<Tag>> : fmt::formatter<fmt::string_view> {
   auto format(const hwquirk::Id<Tag>& id, fmt::format_context& context) const {
     return fmt::formatter<fmt::string_view>::format(id.text(), context);

@@ -78,7 +78,7 @@ VerdictRecord verdict_from(const Finding& finding, Basis basis, const Facts& fac
     }
     if (std::ranges::find(reasons, reason) == reasons.end()) reasons.push_back(std::move(reason));
   }
-  verdict.reason = fmt::format("{}", fmt::join(reasons, "; "));
+  verdict.reason = fmt::to_string(fmt::join(reasons, "; "));
   return record;
 }
 
@@ -86,7 +86,7 @@ VerdictRecord verdict_from(const Finding& finding, Basis basis, const Facts& fac
 
 Truth evaluate(const Condition& condition, const FactRecord& fact) {
   if (!fact.value || !fact.value->fits(condition.type)) return Truth::unknown;
-  const bool pattern = condition.op == Operator::matches || condition.op == Operator::not_matches;
+  const bool pattern = is_pattern(condition.op);
   Truth result = Truth::no;
   for (const auto& operand : condition.operands) {
     const int order = compare(*fact.value, operand, condition.type);

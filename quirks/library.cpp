@@ -1,4 +1,5 @@
 // The public interface, over the same queries that the commands use.
+#include <list>
 #include <mutex>
 #include <type_traits>
 #include <unordered_map>
@@ -6,10 +7,10 @@
 #include <hwquirk/hwquirk.hpp>
 
 #include "quirks/cache.hpp"
-
 #include "quirks/manifest_json.hpp"
 #include "quirks/query.hpp"
 #include "quirks/site_rules.hpp"
+#include "quirks/skip.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
@@ -41,53 +42,56 @@ const Database& site_rules() {
 
 }  // namespace
 
-// A manifest, with the stored answers hashed for each selector that means exactly one device.
+// A manifest, with each selector's answers worked out and hashed on its first use.
 class detail::Source {
  public:
   struct Stored {
-    const VerdictRecord* verdict = nullptr;
-    const FactRecord* fact = nullptr;
+    std::optional<Verdict> verdict;
+    FactRecord fact;
     FactType type{};
   };
 
   explicit Source(ManifestData manifest)
       : data(with_site_rules(std::move(manifest), site_rules())) {
-    if (!data.machines.empty()) return;
-    std::set<std::string> selectors{"gpu"};
-    for (const auto& device : data.devices)
-      selectors.insert({device.first.text(), std::string(name_of(device.first.api))});
-    const ApiSet any(all_apis.begin(), all_apis.end());
-    for (const auto& selector : selectors) {
-      const auto devices = select_devices(data, Selector(selector), any, "");
-      if (devices.size() == 1)
-        shortcuts_.emplace_back(selector, &index_of(devices.front()->second));
-    }
+    for (const Api api : all_apis) indices_.emplace_back(name_of(api));
+    for (const char* name : {"gpu", "all"}) indices_.emplace_back(name);
+    for (const auto& device : data.devices) indices_.emplace_back(device.first.text());
   }
 
-  [[nodiscard]] Stored stored(std::string_view id, std::string_view selector) const {
-    for (const auto& [name, index] : shortcuts_) {
-      if (name != selector) continue;
-      if (const auto found = index->find(id); found != index->end()) return found->second;
+  // Null if the manifest itself lacks the id or the device, or the one does not apply to the other.
+  [[nodiscard]] const Stored* stored(std::string_view id, std::string_view selector) const {
+    for (auto& index : indices_) {
+      if (index.selector.text() != selector) continue;
+      std::call_once(index.filled, [&] { fill(index); });
+      const auto found = index.answers.find(id);
+      return found != index.answers.end() ? &found->second : nullptr;
     }
-    return {};
+    return nullptr;
   }
 
   const ManifestData data;
 
  private:
-  using Index = std::unordered_map<std::string_view, Stored>;
+  struct Index {
+    explicit Index(std::string_view name) : selector(name) {}
 
-  const Index& index_of(const DeviceRecord& device) {
-    auto& index = indices_[&device];
-    if (!index.empty()) return index;
-    for (const auto& [id, verdict] : device.verdicts) index[id.text()].verdict = &verdict;
-    for (const auto& [id, fact] : device.facts)
-      index[id.text()] = {nullptr, &fact, data.catalog.find(id)->type};
-    return index;
+    Selector selector;
+    std::once_flag filled;
+    std::unordered_map<std::string_view, Stored> answers;
+  };
+
+  void fill(Index& index) const {
+    for (const auto& [id, quirk] : data.quirks) {
+      if (index.selector.selects_any(quirk.applies_to))
+        index.answers[id.text()] = {query_quirk(data, id, index.selector)};
+    }
+    data.catalog.each_fact([&](const FactId& id, const Declaration& declaration) {
+      if (index.selector.selects_any(declaration.applies_to))
+        index.answers[id.text()] = {{}, query_fact(data, id, index.selector), declaration.type};
+    });
   }
 
-  std::map<const DeviceRecord*, Index> indices_;
-  std::vector<std::pair<std::string, const Index*>> shortcuts_;
+  mutable std::list<Index> indices_;
 };
 
 // The cache is read on first use, so that a question about the CPU reads nothing about GPUs.
@@ -129,7 +133,8 @@ bool Manifest::found(std::string_view device) const {
 
 Verdict Manifest::has(std::string_view quirk, std::string_view device) const {
   const auto& from = source(device);
-  if (const auto* record = from.stored(quirk, device).verdict) return record->verdict;
+  if (const auto* stored = from.stored(quirk, device); stored != nullptr && stored->verdict)
+    return *stored->verdict;
   return query_quirk(from.data, QuirkId(quirk), Selector(device));
 }
 
@@ -155,8 +160,8 @@ void Manifest::read_as(std::string_view fact, std::string_view device, Fact<T>& 
     answer.transient_ = record.unknown.transient;
   };
   const auto& from = source(device);
-  if (const auto stored = from.stored(fact, device); stored.fact != nullptr)
-    return fill(*stored.fact, stored.type);
+  if (const auto* stored = from.stored(fact, device); stored != nullptr && !stored->verdict)
+    return fill(stored->fact, stored->type);
   const auto record = query_fact(from.data, FactId(fact), Selector(device));
   fill(record, find_fact(from.data, FactId(fact))->type);
 }

@@ -25,8 +25,6 @@ struct QuirkText {
   ApiSet applies_to;
   std::vector<std::string> sources;
   std::string rule;
-
-  friend bool operator==(const QuirkText&, const QuirkText&) = default;
 };
 
 struct VerdictRecord {
@@ -80,6 +78,8 @@ struct ManifestData {
   std::vector<std::string> machines;  // Only a pool, made by merge, has any. Sorted.
 
   std::string missing_because;  // Not stored: set on the stand-in for a manifest that is not there.
+
+  [[nodiscard]] bool is_pool() const { return !machines.empty(); }
 };
 
 // Adds the devices of another manifest of the same release and rules.

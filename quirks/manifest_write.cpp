@@ -1,80 +1,11 @@
-#include <rapidjson/prettywriter.h>
-#include <rapidjson/stringbuffer.h>
-
+#include "quirks/json_writer.hpp"
 #include "quirks/manifest_json.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
 namespace {
 
-template <class Writer>
-class Json {
- public:
-  void put(bool truth) { writer_.Bool(truth); }
-  void put(std::int64_t number) { writer_.Int64(number); }
-  void put(std::string_view text) {
-    const auto valid = valid_utf8(text);  // Firmware and drivers hand out text that is not.
-    writer_.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
-  }
-  void put(const std::string& text) { put(std::string_view(text)); }
-  void put(const FactId& id) { put(id.text()); }
-  void put(const Value& value) {
-    std::visit([this](const auto& held) { this->put(held); }, value.storage());
-  }
-  template <class Enum>
-  requires std::is_enum_v<Enum>
-  void put(Enum choice) { put(name_of(choice)); }
-
-  // A callable writes the members of an object.
-  template <std::invocable Members>
-  void put(const Members& members) {
-    writer_.StartObject();
-    members();
-    writer_.EndObject();
-  }
-  template <class Element>
-  void put(const std::map<std::string, Element>& map) {
-    put([&] {
-      for (const auto& [key, element] : map) member(key, element);
-    });
-  }
-  template <class Element>
-  void put(const std::vector<Element>& list) {
-    writer_.StartArray();
-    for (const auto& element : list) put(element);
-    writer_.EndArray();
-  }
-  void put(const ApiSet& apis) { put(std::vector(apis.begin(), apis.end())); }
-
-  template <class T>
-  void member(std::string_view key, const T& value) {
-    put(key);
-    put(value);
-  }
-  void flag(std::string_view key, bool set) {
-    if (set) member(key, true);
-  }
-  template <class T>
-  void member_unless_empty(std::string_view key, const T& value) {
-    if (!value.empty()) member(key, value);
-  }
-  void raw_member(std::string_view key, std::string_view json) {
-    put(key);
-    writer_.RawValue(json.data(), json.size(), rapidjson::kObjectType);
-  }
-
-  Writer& writer() { return writer_; }
-  [[nodiscard]] std::string text() const { return {buffer_.GetString(), buffer_.GetSize()}; }
-
- private:
-  rapidjson::StringBuffer buffer_;
-  Writer writer_{buffer_};
-};
-
-using Line = Json<rapidjson::Writer<rapidjson::StringBuffer>>;
-using Indented = Json<rapidjson::PrettyWriter<rapidjson::StringBuffer>>;
-
-void write(Line& json, const Declaration& declaration) {
+void write(JsonLine& json, const Declaration& declaration) {
   json.member("type", declaration.type);
   json.member("merge", declaration.merge);
   json.member_unless_empty("axes", declaration.axes);
@@ -85,7 +16,7 @@ void write(Line& json, const Declaration& declaration) {
   json.member("meaning", declaration.meaning);
 }
 
-void write(Line& json, const QuirkText& quirk) {
+void write(JsonLine& json, const QuirkText& quirk) {
   json.member("summary", quirk.summary);
   json.member("workaround", quirk.workaround);
   json.member("severity", quirk.severity);
@@ -94,7 +25,7 @@ void write(Line& json, const QuirkText& quirk) {
   json.member("rule", quirk.rule);
 }
 
-void write(Line& json, const FactRecord& record) {
+void write(JsonLine& json, const FactRecord& record) {
   if (record.value) {
     json.member("value", *record.value);
     json.flag("at_least", record.at_least);
@@ -105,14 +36,14 @@ void write(Line& json, const FactRecord& record) {
   json.member_unless_empty("evidence", record.evidence);
 }
 
-void write(Line& json, const Verdict& verdict) {
+void write(JsonLine& json, const Verdict& verdict) {
   json.member("state", verdict.state);
   json.member("basis", verdict.basis);
   json.member("reason", verdict.reason);
   json.flag("transient", verdict.transient);
 }
 
-void write(Line& json, const VerdictRecord& record) {
+void write(JsonLine& json, const VerdictRecord& record) {
   write(json, record.verdict);
   json.member("facts", record.facts);
   json.member_unless_empty("note", record.note);
@@ -121,7 +52,7 @@ void write(Line& json, const VerdictRecord& record) {
   json.flag("contradicts_identity", record.contradicts_identity);
 }
 
-void write(Line& json, const CheckRecord& record) {
+void write(JsonLine& json, const CheckRecord& record) {
   json.member("outcome", record.outcome);
   json.member_unless_empty("cause", record.cause);
   json.member_unless_empty("earlier_death", record.earlier_death);
@@ -132,17 +63,17 @@ void write(Line& json, const CheckRecord& record) {
 
 // One record to a line, which suits grep and diff.
 template <class Key, class Record>
-void write(Indented& json, std::string_view name, const std::map<Key, Record>& records) {
+void write(IndentedJson& json, std::string_view name, const std::map<Key, Record>& records) {
   json.member(name, [&] {
     for (const auto& entry : records) {
-      Line line;
+      JsonLine line;
       line.put([&] { write(line, entry.second); });
       json.raw_member(fmt::format("{}", entry.first), line.text());
     }
   });
 }
 
-void write(Indented& json, const DeviceRecord& device) {
+void write(IndentedJson& json, const DeviceRecord& device) {
   json.member("fingerprint", device.fingerprint);
   json.member_unless_empty("machines", device.machines);
   write(json, "verdicts", device.verdicts);
@@ -155,7 +86,7 @@ void write(Indented& json, const DeviceRecord& device) {
 std::string to_json(const ManifestData& manifest) {
   std::map<std::string, Declaration> declarations;
   for (const auto& entry : manifest.catalog.declarations()) declarations[entry.pattern] = entry;
-  Indented json;
+  IndentedJson json;
   json.writer().SetIndent(' ', 1);
   json.put([&] {
     json.member("format", std::string_view("hwquirk-manifest"));
@@ -186,7 +117,7 @@ std::string to_json(const ManifestData& manifest) {
 }
 
 std::string fact_to_line(const FactId& id, const FactRecord& record) {
-  Line json;
+  JsonLine json;
   json.put([&] {
     json.member("id", id);
     write(json, record);

@@ -2,18 +2,13 @@
 
 #include <algorithm>
 
+#include "quirks/embedded.hpp"
 #include "quirks/files.hpp"
-#include "quirks/judge.hpp"
+#include "quirks/rules.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
 namespace {
-
-// A driver that died before it said is neither.
-template <bool software>
-bool is_kind(SelectedDevice device) {
-  return fact_in(device->second.facts, "device.software").value == Value(software);
-}
 
 std::string no_device_reason(const ManifestData& manifest, const Selector& selector) {
   if (!manifest.missing_because.empty()) return manifest.missing_because;
@@ -22,10 +17,6 @@ std::string no_device_reason(const ManifestData& manifest, const Selector& selec
     if (selector.selects(api)) reason += fmt::format("; {}: {}", name_of(api), record.reason);
   }
   return reason;
-}
-
-bool selects_any(const Selector& selector, const ApiSet& apis) {
-  return std::ranges::any_of(apis, [&](Api api) { return selector.selects(api); });
 }
 
 // In a pool: why the selected devices do not speak for every machine. Empty if they do.
@@ -88,29 +79,60 @@ void reject_id(const ManifestData& manifest, std::string_view id, IdKind wanted)
        id, nearest(id, ids));
 }
 
-std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector,
-                                           const ApiSet& applies_to, std::string_view id) {
-  if (!selects_any(selector, applies_to)) {
-    fail("'{}' does not apply to {}, only to {}", id, selector.text(), list_of(applies_to));
-  }
+bool is_of_this_release(const ManifestData& manifest) {
+  return manifest.rules_digest == embedded::quirks_digest() &&
+         manifest.probe_version == HWQUIRK_VERSION;
+}
+
+ApiSet apis_of(const ManifestData& manifest, const QuirkId& id) {
+  const auto* quirk = find_quirk(manifest, id);
+  if (quirk == nullptr) reject_id(manifest, id.text(), IdKind::quirk);
+  auto apis = quirk->applies_to;
+  if (!is_of_this_release(manifest) && builtin_database().quirks.contains(id))
+    apis.merge(ApiSet(builtin_database().quirks.at(id).text.applies_to));
+  return apis;
+}
+
+ApiSet apis_of(const ManifestData& manifest, const FactId& id) {
+  const auto* declaration = find_fact(manifest, id);
+  if (declaration == nullptr) reject_id(manifest, id.text(), IdKind::fact);
+  auto apis = declaration->applies_to;
+  if (!is_of_this_release(manifest) && builtin_catalog().find(id) != nullptr)
+    apis.merge(ApiSet(builtin_catalog().find(id)->applies_to));
+  return apis;
+}
+
+std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector) {
   std::vector<SelectedDevice> devices;
   for (const auto& device : manifest.devices) {
     if (selector.selects(device.first)) devices.push_back(&device);
   }
-  if (selector.prefers_hardware() && std::ranges::any_of(devices, is_kind<false>)) {
-    std::erase_if(devices, is_kind<true>);
-  }
-  std::erase_if(devices, [&](SelectedDevice one) { return !applies_to.contains(one->first.api); });
+  // A driver that died before it said is neither hardware nor software.
+  const auto is_hardware = [](SelectedDevice one) {
+    return fact_in(one->second.facts, "device.software").value == Value(false);
+  };
+  if (selector.prefers_hardware() && std::ranges::any_of(devices, is_hardware))
+    std::erase_if(devices, [](SelectedDevice one) { return is_software(one->second.facts); });
   return devices;
 }
 
+template <class Tag>
+std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector,
+                                           const Id<Tag>& id) {
+  const auto apis = apis_of(manifest, id);
+  if (!selector.selects_any(apis))
+    fail("'{}' does not apply to {}, only to {}", id, selector.text(), list_of(apis));
+  auto devices = select_devices(manifest, selector);
+  std::erase_if(devices, [&](SelectedDevice one) { return !apis.contains(one->first.api); });
+  return devices;
+}
+template std::vector<SelectedDevice> select_devices(const ManifestData&, const Selector&,
+                                                    const FactId&);
+template std::vector<SelectedDevice> select_devices(const ManifestData&, const Selector&,
+                                                    const QuirkId&);
+
 Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selector& selector) {
-  const auto* quirk = find_quirk(manifest, id);
-  if (quirk == nullptr) reject_id(manifest, id.text(), IdKind::quirk);
-  // An older manifest knows it of fewer devices.
-  if (!selects_any(selector, quirk->applies_to) && builtin_database().quirks.contains(id))
-    quirk = &builtin_database().quirks.at(id).text;
-  const auto devices = select_devices(manifest, selector, quirk->applies_to, id.text());
+  const auto devices = select_devices(manifest, selector, id);
   std::optional<Verdict> worst;
   for (const auto* device : devices) {
     const auto found = device->second.verdicts.find(id);
@@ -129,12 +151,9 @@ Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selec
 }
 
 FactRecord query_fact(const ManifestData& manifest, const FactId& id, const Selector& selector) {
+  const auto devices = select_devices(manifest, selector, id);
   const auto* declaration = find_fact(manifest, id);
-  if (declaration == nullptr) reject_id(manifest, id.text(), IdKind::fact);
-  if (!selects_any(selector, declaration->applies_to) && builtin_catalog().find(id) != nullptr)
-    declaration = builtin_catalog().find(id);
   std::optional<FactRecord> total;
-  const auto devices = select_devices(manifest, selector, declaration->applies_to, id.text());
   if (auto gap = pool_gap(manifest, devices); !gap.empty())
     return unmeasured(lasting(std::move(gap)));
   for (const auto* device : devices) {
@@ -145,24 +164,6 @@ FactRecord query_fact(const ManifestData& manifest, const FactId& id, const Sele
   if (!total)
     return unmeasured({no_device_reason(manifest, selector), !manifest.missing_because.empty()});
   return *std::move(total);
-}
-
-std::optional<std::string> reason_to_skip(const ManifestData& manifest, const QuirkId& id,
-                                          const Selector& selector) {
-  const auto verdict = query_quirk(manifest, id, selector);
-  if (verdict.state != State::present) return std::nullopt;
-  return printable(
-      fmt::format("{} is present ({}): {}", id, verdict.reason, find_quirk(manifest, id)->summary));
-}
-
-std::optional<std::string> unmet_need(const ManifestData& manifest, std::string_view need,
-                                      const Selector& selector) {
-  const auto id = fact_of_need(need);
-  const auto fact = query_fact(manifest, id, selector);
-  const auto met = evaluate(parse_need(need, find_fact(manifest, id)->type), fact);
-  if (met == Truth::yes || (!fact.value && fact.unknown.transient)) return std::nullopt;
-  return printable(fmt::format("it needs {}, and {} is {}{}{}", need, id, fact.text(),
-                               fact.value ? "" : ": ", fact.unknown.reason));
 }
 
 }  // namespace hwquirk

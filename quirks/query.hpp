@@ -19,9 +19,18 @@ const Declaration* find_fact(const ManifestData& manifest, const FactId& id);
 enum class IdKind { fact, quirk, either };
 [[noreturn]] void reject_id(const ManifestData& manifest, std::string_view id, IdKind wanted);
 
+bool is_of_this_release(const ManifestData& manifest);
+
+// The APIs that the id applies to. An older manifest may know it of fewer than this release does.
+ApiSet apis_of(const ManifestData& manifest, const QuirkId& id);
+ApiSet apis_of(const ManifestData& manifest, const FactId& id);
+
 using SelectedDevice = const std::pair<const DeviceId, DeviceRecord>*;
+std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector);
+// Those of them that a fact or a quirk applies to.
+template <class Tag>
 std::vector<SelectedDevice> select_devices(const ManifestData& manifest, const Selector& selector,
-                                           const ApiSet& applies_to, std::string_view id);
+                                           const Id<Tag>& id);
 
 // Present outranks a transient unknown, that a lasting one, and that absent.
 int badness(const Verdict& verdict);
@@ -30,11 +39,5 @@ Verdict query_quirk(const ManifestData& manifest, const QuirkId& id, const Selec
 
 // The answer carries no evidence: that belongs to single devices.
 FactRecord query_fact(const ManifestData& manifest, const FactId& id, const Selector& selector);
-
-// Whether to skip a test, and why. An unknown quirk and a transient unknown never skip one.
-std::optional<std::string> reason_to_skip(const ManifestData& manifest, const QuirkId& id,
-                                          const Selector& selector);
-std::optional<std::string> unmet_need(const ManifestData& manifest, std::string_view need,
-                                      const Selector& selector);
 
 }  // namespace hwquirk

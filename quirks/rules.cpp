@@ -7,14 +7,10 @@
 namespace hwquirk {
 namespace {
 
-constexpr auto symbols =
-    words("=", "!=", "<", "<=", ">", ">=", "in", "not in", "matches", "does not match");
-constexpr std::string_view symbol_letters = "=!<>";
-
-FactType type_of(const TomlTable& table, const std::string& fact, const Catalog& catalog) {
-  if (const auto* declaration = catalog.find(FactId(fact))) return declaration->type;
+FactType type_of(const TomlTable& table, const std::string& fact) {
+  if (const auto* declaration = builtin_catalog().find(FactId(fact))) return declaration->type;
   table.reject(fact, fmt::format("is not a fact; did you mean \"{}\", in quotes?",
-                                 nearest(fact, catalog.ids())));
+                                 nearest(fact, builtin_catalog().ids())));
 }
 
 Condition read_comparison(const TomlTable& tests, const std::string& key, FactId fact,
@@ -24,10 +20,9 @@ Condition read_comparison(const TomlTable& tests, const std::string& key, FactId
     tests.reject(key,
                  fmt::format("is not an operator: use {}", fmt::join(names_of(Operator{}), ", ")));
   }
-  const bool ordered = type == FactType::integer || type == FactType::version;
-  const bool pattern = *op == Operator::matches || *op == Operator::not_matches;
+  const bool pattern = is_pattern(*op);
   if ((pattern && type != FactType::string) ||
-      (!ordered && *op >= Operator::lt && *op <= Operator::ge)) {
+      (!is_ordered(type) && *op >= Operator::lt && *op <= Operator::ge)) {
     tests.reject(key, fmt::format("does not apply to a {}", name_of(type)));
   }
   const bool several =
@@ -40,22 +35,21 @@ void narrow(ApiSet& apis, const ApiSet& to) {
   std::erase_if(apis, [&](Api api) { return !to.contains(api); });
 }
 
-std::vector<Block> read_blocks(const TomlTable& entry, std::string_view kind, const ApiSet& scope,
-                               const Catalog& catalog) {
+std::vector<Block> read_blocks(const TomlTable& entry, std::string_view kind, const ApiSet& scope) {
   std::vector<Block> blocks;
   for (const auto& table : entry.tables(kind)) {
     auto& [block, apis, exceptions] = blocks.emplace_back(Block{{}, scope});
     for (const auto& fact : table.keys()) {
       if (fact == "except" && kind != "except") {
-        exceptions = read_blocks(table, fact, scope, catalog);
+        exceptions = read_blocks(table, fact, scope);
         continue;
       }
       if (fact == "applies_to") {
         narrow(apis, table.apis(fact));
         continue;
       }
-      const auto type = type_of(table, fact, catalog);
-      narrow(apis, catalog.find(FactId(fact))->applies_to);
+      const auto type = type_of(table, fact);
+      narrow(apis, builtin_catalog().find(FactId(fact))->applies_to);
       if (!table.has_table(fact)) {
         block.push_back({FactId(fact), type, Operator::eq, {table.value(fact, type)}});
         continue;
@@ -72,13 +66,12 @@ std::vector<Block> read_blocks(const TomlTable& entry, std::string_view kind, co
   return blocks;
 }
 
-std::optional<Facts> read_example(const TomlTable& entry, std::string_view key,
-                                  const Catalog& catalog) {
+std::optional<Facts> read_example(const TomlTable& entry, std::string_view key) {
   if (!entry.has(key)) return std::nullopt;
   const auto table = entry.table(key);
   Facts facts;
   for (const auto& fact : table.keys()) {
-    facts[FactId(fact)] = measured(table.value(fact, type_of(table, fact, catalog)));
+    facts[FactId(fact)] = measured(table.value(fact, type_of(table, fact)));
   }
   return facts;
 }
@@ -87,7 +80,7 @@ std::string block_text(const Block& block) {
   std::vector<std::string> tests;
   for (const auto& test : block.conditions)
     tests.push_back(test.fact.text() + ' ' + test.test_text());
-  auto text = fmt::format("{}", fmt::join(tests, " and "));
+  auto text = fmt::to_string(fmt::join(tests, " and "));
   for (const auto& exception : block.exceptions) text += ", except " + block_text(exception);
   return text;
 }
@@ -102,23 +95,23 @@ std::string rule_text(const Quirk& quirk, const ApiSet& quirk_apis) {
   };
   add("measured", quirk.measured);
   add(quirk.rare ? "known, even if measured clean" : "known", quirk.known);
-  return fmt::format("{}", fmt::join(alternatives, "; or "));
+  return fmt::to_string(fmt::join(alternatives, "; or "));
 }
 
-Quirk read_quirk(const TomlTable& entry, const Catalog& catalog) {
+Quirk read_quirk(const TomlTable& entry) {
   entry.allow_only({"id", "summary", "workaround", "severity", "applies_to", "sources", "rare",
                     "measured", "known", "matching_example", "clean_example"});
   Quirk quirk;
   quirk.rare = entry.flag("rare");
   quirk.origin = entry.origin();
   const auto apis = entry.apis("applies_to");
-  quirk.measured = read_blocks(entry, "measured", apis, catalog);
-  quirk.known = read_blocks(entry, "known", apis, catalog);
+  quirk.measured = read_blocks(entry, "measured", apis);
+  quirk.known = read_blocks(entry, "known", apis);
   if (quirk.measured.empty() && quirk.known.empty()) {
     entry.reject("id", "needs a [[quirk.measured]] or a [[quirk.known]] block");
   }
-  quirk.matching_example = read_example(entry, "matching_example", catalog);
-  quirk.clean_example = read_example(entry, "clean_example", catalog);
+  quirk.matching_example = read_example(entry, "matching_example");
+  quirk.clean_example = read_example(entry, "clean_example");
   quirk.text = {entry.text("summary"),
                 entry.text("workaround"),
                 entry.choice<Severity>("severity"),
@@ -128,7 +121,7 @@ Quirk read_quirk(const TomlTable& entry, const Catalog& catalog) {
   return quirk;
 }
 
-Override read_override(const TomlTable& entry, const Catalog& catalog) {
+Override read_override(const TomlTable& entry) {
   entry.allow_only({"quirk", "state", "reason", "expires", "device", "when"});
   Override rule{QuirkId(entry.text("quirk")), entry.choice<State>("state"), entry.text("reason")};
   if (trim(rule.reason).empty()) entry.reject("reason", "must say why");
@@ -139,7 +132,7 @@ Override read_override(const TomlTable& entry, const Catalog& catalog) {
   } catch (const Error& error) {
     entry.reject("device", fmt::format("is wrong: {}", error.what()));
   }
-  rule.when = read_blocks(entry, "when", {all_apis.begin(), all_apis.end()}, catalog);
+  rule.when = read_blocks(entry, "when", every_api());
   rule.origin = entry.origin();
   return rule;
 }
@@ -147,7 +140,7 @@ Override read_override(const TomlTable& entry, const Catalog& catalog) {
 Database read_builtin_database() {
   Database database;
   for (const auto& file : embedded::quirks()) {
-    database.add_file(file.content, file.name, builtin_catalog());
+    database.add_file(file.content, file.name);
   }
   database.digest = embedded::quirks_digest();
   return database;
@@ -160,52 +153,25 @@ std::string Condition::test_text() const {
   for (const auto& operand : operands) {
     texts.push_back(type == FactType::string ? '"' + operand.text() + '"' : operand.text());
   }
-  return fmt::format("{} {}", symbols.at(static_cast<std::size_t>(op)), fmt::join(texts, ", "));
+  return fmt::format("{} {}", operator_symbols.at(static_cast<std::size_t>(op)),
+                     fmt::join(texts, ", "));
 }
 
-void Database::add_file(std::string_view text, std::string_view file_name, const Catalog& catalog) {
+void Database::add_file(std::string_view text, std::string_view file_name) {
   const auto root = TomlTable::parse(text, file_name);
   if (root.has("format_version") && root.integer("format_version") != 1) {
     root.reject("format_version", "must be 1; for a later one, upgrade hwquirk");
   }
   root.allow_only({"format_version", "quirk", "override"});
-  for (const auto& entry : root.tables("override"))
-    overrides.push_back(read_override(entry, catalog));
+  for (const auto& entry : root.tables("override")) overrides.push_back(read_override(entry));
   for (const auto& entry : root.tables("quirk")) {
     const QuirkId id(entry.text("id"));
     if (!id.well_formed()) entry.reject("id", "must be area.snake_name, in at most 63 characters");
-    if (catalog.find(FactId(id.text())) != nullptr) entry.reject("id", "is that of a fact");
-    const auto [stored, fresh] = quirks.emplace(id, read_quirk(entry, catalog));
+    if (builtin_catalog().find(FactId(id.text())) != nullptr)
+      entry.reject("id", "is that of a fact");
+    const auto [stored, fresh] = quirks.emplace(id, read_quirk(entry));
     if (!fresh) entry.reject("id", fmt::format("repeats {} of {}", id, stored->second.origin));
   }
-}
-
-FactId fact_of_need(std::string_view need) {
-  return FactId(trim(need.substr(0, need.find_first_of(symbol_letters))));
-}
-
-Condition parse_need(std::string_view need, FactType type) {
-  const auto fact = fact_of_need(need);
-  const auto start = need.find_first_of(symbol_letters);
-  if (start == std::string_view::npos) {
-    if (type == FactType::boolean) return {fact, type, Operator::eq, {true}};
-    if (type == FactType::integer) return {fact, type, Operator::ne, {0}};
-    return {fact, FactType::string, Operator::ne, {""}};
-  }
-  const auto end = std::min(need.find_first_not_of(symbol_letters, start), need.size());
-  const auto symbol = need.substr(start, end - start);
-  const auto op = static_cast<Operator>(std::ranges::find(symbols, symbol == "==" ? "=" : symbol) -
-                                        symbols.begin());
-  const bool ordered = type == FactType::integer || type == FactType::version;
-  if (op > (ordered ? Operator::ge : Operator::ne))
-    fail("'{}': {} cannot compare a {}", need, symbol, name_of(type));
-  const auto text = trim(need.substr(end));
-  Value operand(text);
-  if (const auto number = parse_integer(text); number && type == FactType::integer)
-    operand = *number;
-  if (type == FactType::boolean && (text == "true" || text == "false")) operand = text == "true";
-  if (!operand.fits(type)) fail("'{}': {} has type {}", need, fact, name_of(type));
-  return {fact, type, op, {operand}};
 }
 
 const Database& builtin_database() {

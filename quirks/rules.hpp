@@ -13,6 +13,11 @@ enum class Operator { eq, ne, lt, le, gt, ge, in, not_in, matches, not_matches }
 constexpr auto names_of(Operator /*tag*/) {
   return words("eq", "ne", "lt", "le", "gt", "ge", "in", "not_in", "matches", "not_matches");
 }
+inline constexpr auto operator_symbols =
+    words("=", "!=", "<", "<=", ">", ">=", "in", "not in", "matches", "does not match");
+constexpr bool is_pattern(Operator op) {
+  return op == Operator::matches || op == Operator::not_matches;
+}
 
 struct Condition {
   FactId fact;
@@ -57,12 +62,8 @@ struct Database {
   std::string digest;
 
   // Throws Error, with the file and the line.
-  void add_file(std::string_view text, std::string_view file_name, const Catalog& catalog);
+  void add_file(std::string_view text, std::string_view file_name);
 };
-
-// A test's need: "fact", or a comparison such as "team.max_size>=512".
-FactId fact_of_need(std::string_view need);
-Condition parse_need(std::string_view need, FactType type);
 
 // From data/quirks.
 const Database& builtin_database();

@@ -27,7 +27,7 @@ std::string place_of(const std::string& origin) {
 }
 
 void add_entry(ManifestData& manifest, const QuirkId& id, const Quirk& quirk) {
-  const bool pool = !manifest.machines.empty();
+  const bool pool = manifest.is_pool();
   auto text = quirk.text;
   text.rule += fmt::format(" ({})", place_of(quirk.origin));
   auto& stored = manifest.quirks[id];
@@ -65,10 +65,15 @@ void overrule(ManifestData& manifest, const Override& rule) {
     fail("{}: {}", rule.origin, error.what());
   }
   for (auto& [id, device] : manifest.devices) {
-    if (!rule.device.selects(id) || !text->applies_to.contains(id.api)) continue;
+    // A pool numbers its GPUs anew, so an index could mean any of that API's.
+    const bool any_index = manifest.is_pool() && rule.device.names_one_gpu();
+    if (!(any_index ? rule.device.selects(id.api) : rule.device.selects(id)) ||
+        !text->applies_to.contains(id.api))
+      continue;
     const auto match =
         rule.when.empty() ? Truth::yes : any_matches(rule.when, device.facts, id.api);
-    if (!manifest.machines.empty() && (match == Truth::unknown || !on_agreed_facts(rule.when))) {
+    if (manifest.is_pool() &&
+        (any_index || match == Truth::unknown || !on_agreed_facts(rule.when))) {
       const auto stored = device.verdicts.find(rule.quirk);
       if (stored != device.verdicts.end() && stored->second.verdict.state == State::absent &&
           rule.state != State::absent && !has_passed(rule.expires)) {
@@ -101,9 +106,10 @@ Database read_rule_files(const std::vector<std::string>& paths) {
   Database rules;
   std::set<std::filesystem::path> seen;
   for (const auto& file : files_or_folders(paths, ".toml")) {
-    std::error_code ignored;
-    if (!seen.insert(std::filesystem::weakly_canonical(file, ignored)).second) continue;
-    rules.add_file(read_file(file, max_rules_bytes), file, builtin_catalog());
+    std::error_code no_path;  // A pipe has none.
+    const auto path = std::filesystem::canonical(file, no_path);
+    if (!seen.insert(no_path ? std::filesystem::path(file) : path).second) continue;
+    rules.add_file(read_file(file, max_rules_bytes), file);
   }
   return rules;
 }

@@ -14,7 +14,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: hwquirk
-          image: hwquirk:0.1.0
+          image: hwquirk:0.1.1
           # The cache makes each later turn cheap, and notices a new driver.
           command: [sh, -c, "while hwquirk export --format nfd -o /features.d/hwquirk; do sleep 3600; done"]
           env:

@@ -14,8 +14,7 @@ bool is_wanted(const ListRequest& request, const Selector& selector, std::string
                const ApiSet& apis, std::string_view text) {
   const auto haystack = lower_case(fmt::format("{} {}", id, text));
   return (request.area.empty() || QuirkId(id).area() == request.area) &&
-         std::ranges::any_of(apis, [&](Api api) { return selector.selects(api); }) &&
-         std::ranges::all_of(request.words, [&](const auto& word) {
+         selector.selects_any(apis) && std::ranges::all_of(request.words, [&](const auto& word) {
            return haystack.find(lower_case(word)) != std::string::npos;
          });
 }

@@ -41,7 +41,7 @@ Exit report_command(const Source& source, const Paths& files, ReportFormat forma
 
 Exit judge_command(const std::string& file, const Paths& site_rules, const std::string& output) {
   auto manifest = load_manifest(file);
-  if (!manifest.machines.empty())
+  if (manifest.is_pool())
     fail("{}: a pool cannot be judged; judge the manifests that went into it, and merge again",
          file);
   const auto site = read_site_rules(site_rules);
@@ -67,10 +67,16 @@ Exit diff_command(const std::string& before, const std::string& after, const Pat
 
 Exit merge_command(const Paths& files, const Paths& site_rules, const std::string& output) {
   const auto site = read_site_rules(site_rules);
-  Pool pool;
-  for (const auto& file : manifests_in(files))
-    pool.add(with_site_rules(load_manifest(file), site), file);
-  write_output(output, to_json(std::move(pool).manifest()));
+  auto members = manifests_in(files);
+  // An earlier result in the folder would keep a repaired machine's quirks for good.
+  std::erase_if(members, [&](const std::string& file) {
+    std::error_code no_such_file;
+    return std::filesystem::equivalent(file, output, no_such_file) &&
+           std::ranges::count(files, file) == 0;
+  });
+  if (members.empty())
+    fail("{}: there is no *.json file here but the output", fmt::join(files, ", "));
+  write_output(output, to_json(pool_of_files(members, site)));
   return Exit::yes;
 }
 

@@ -90,7 +90,7 @@ Exit probe_command(const ProbeRequest& request) {
 
 Exit check_command(const std::string& file) {
   const auto manifest = load_manifest(file);
-  if (!manifest.machines.empty())
+  if (manifest.is_pool())
     fail("{}: a pool describes no one machine; check the manifests that went into it", file);
   if (manifest.devices.empty() && manifest.apis_without_devices.empty()) {
     fail("{}: the manifest has no devices", file);

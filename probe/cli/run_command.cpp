@@ -7,8 +7,8 @@
 #include "probe/system/launch.hpp"
 #include "probe/system/output.hpp"
 #include "probe/system/trap.hpp"
-#include "quirks/query.hpp"
 #include "quirks/site_rules.hpp"
+#include "quirks/skip.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
@@ -38,7 +38,7 @@ void hand_over(const Source& source, const Selector& selector) {
   std::vector<std::string> rules;
   for (const auto& path : site_rule_paths(source.site_rules))
     rules.push_back(std::filesystem::absolute(path));
-  if (!rules.empty()) setenv("HWQUIRK_DB", fmt::format("{}", fmt::join(rules, ":")).c_str(), 1);
+  if (!rules.empty()) setenv("HWQUIRK_DB", fmt::to_string(fmt::join(rules, ":")).c_str(), 1);
 }
 
 Exit expect_failure(const std::vector<std::string>& command, const std::string& reason) {

@@ -1,13 +1,11 @@
 #include "probe/fleet/classes.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
 #include <mutex>
-#include <thread>
 #include <unordered_map>
 
-#include "quirks/linux/affinity.hpp"
+#include "probe/system/parallel.hpp"
 #include "quirks/manifest_json.hpp"
 #include "quirks/site_rules.hpp"
 #include "quirks/text.hpp"
@@ -24,7 +22,10 @@ class Sorter {
       // These tell apart machines that are alike in every way that matters.
       for (const char* id : {"device.uuid", "device.pci_address"}) entries.erase(id);
       for (const auto& [id, entry] : entries)
-        signature.append(id).append(1, '=').append(entry.value).append(1, '\0');
+        signature.append(id)
+            .append(1, entry.transient ? '~' : '=')
+            .append(entry.value)
+            .append(1, '\0');
       signature += device;
     }
     const auto stem = std::filesystem::path(file).stem().string();
@@ -86,26 +87,13 @@ Profile Fleet::profile(const MachineClass& group) const {
 Fleet read_fleet(const std::vector<std::string>& files, const Database& site,
                  const Selector& selector) {
   Sorter sorter;
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (auto index = next++; index < files.size(); index = next++) {
-      try {
-        sorter.add(files[index], with_site_rules(load_manifest(files[index]), site), selector);
-      } catch (const std::exception& error) {
-        sorter.reject(error.what());
-      }
-    }
-  };
-  {
-    constexpr std::size_t most_threads = 8;
-    std::vector<std::jthread> helpers;
+  in_parallel(files.size(), [&](std::size_t index) {
     try {
-      while (helpers.size() + 1 < std::min({most_threads, allowed_cpus().size(), files.size()}))
-        helpers.emplace_back(work);
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do it too.
+      sorter.add(files[index], with_site_rules(load_manifest(files[index]), site), selector);
+    } catch (const std::exception& error) {
+      sorter.reject(error.what());
     }
-    work();
-  }
+  });
   return std::move(sorter).fleet();
 }
 

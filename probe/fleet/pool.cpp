@@ -1,10 +1,14 @@
 #include "probe/fleet/pool.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 
 #include "probe/fleet/profile.hpp"
+#include "probe/system/parallel.hpp"
+#include "quirks/manifest_json.hpp"
 #include "quirks/query.hpp"
+#include "quirks/site_rules.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
@@ -38,28 +42,40 @@ std::string setter_of(const FactRecord& fact) {
 
 // Between equals, the machine whose name sorts first is named.
 FactRecord worse(FactRecord a, FactRecord b, const Declaration& declaration) {
-  if (setter_of(b) < setter_of(a)) std::swap(a, b);
-  auto fact = merged(a, b, declaration);
-  if (fact.evidence.empty()) fact.evidence = {{"set_by", setter_of(a)}, {"and", setter_of(b)}};
+  auto first = setter_of(a);
+  auto second = setter_of(b);
+  if (second < first) {
+    std::swap(a, b);
+    std::swap(first, second);
+  }
+  auto fact = merged(std::move(a), std::move(b), declaration);
+  if (fact.evidence.empty()) fact.evidence = {{"set_by", first}, {"and", second}};
   return fact;
 }
 
 VerdictRecord worse(VerdictRecord a, VerdictRecord b) {
   const int order = badness(a.verdict) - badness(b.verdict);
-  return order > 0 || (order == 0 && a.note <= b.note) ? std::move(a) : std::move(b);
+  if (order != 0) return order > 0 ? std::move(a) : std::move(b);
+  if (a.expires == b.expires) return a.note <= b.note ? std::move(a) : std::move(b);
+  // The pool's "absent" ends with the first override to expire, and anything else with the last.
+  const bool a_ends_first = b.expires.empty() || (!a.expires.empty() && a.expires < b.expires);
+  return a_ends_first == (a.verdict.state == State::absent) ? std::move(a) : std::move(b);
 }
 
 // What one side lacks is unknown there.
 template <class Id, class Record, class Missing, class Worse>
 void combine(std::map<Id, Record>& ours, std::map<Id, Record>& theirs, const Missing& missing,
              const Worse& pick) {
-  for (const auto& entry : ours) {
-    if (!theirs.contains(entry.first)) theirs.emplace(entry.first, missing(false));
-  }
-  for (auto& [id, record] : theirs) {
-    auto kept = ours.find(id);
-    if (kept == ours.end()) kept = ours.emplace(id, missing(true)).first;
-    kept->second = pick(id, std::move(kept->second), std::move(record));
+  // Both are sorted, and nearly always hold the same ids, so they are walked in step.
+  auto kept = ours.begin();
+  auto other = theirs.begin();
+  for (; kept != ours.end() || other != theirs.end(); ++kept, ++other) {
+    if (other == theirs.end() || (kept != ours.end() && kept->first < other->first)) {
+      other = theirs.emplace_hint(other, kept->first, missing(false));
+    } else if (kept == ours.end() || kept->first != other->first) {
+      kept = ours.emplace_hint(kept, other->first, missing(true));
+    }
+    kept->second = pick(kept->first, std::move(kept->second), std::move(other->second));
   }
 }
 
@@ -71,20 +87,19 @@ void sort_distinct(std::vector<std::string>& names) {
 }  // namespace
 
 void Pool::add(ManifestData manifest, const std::string& file) {
-  if (manifest.machines.empty()) make_a_pool_of_one(manifest, machine_name(manifest, file));
+  if (!manifest.is_pool()) make_a_pool_of_one(manifest, machine_name(manifest, file));
   // Releases may group the same facts into different grids.
-  for (const auto id : manifest.catalog.ids()) {
-    const auto& theirs = *manifest.catalog.find(FactId(id));
-    if (const auto* ours = whole_.catalog.find(FactId(id))) {
+  manifest.catalog.each_fact([&](const FactId& id, const Declaration& theirs) {
+    if (const auto* ours = whole_.catalog.find(id)) {
       if (ours->type != theirs.type || ours->merge != theirs.merge)
         fail("{}: it declares {} otherwise than the other manifests", file, id);
-      continue;
+      return;
     }
     auto single = theirs;
-    single.pattern = id;
+    single.pattern = id.text();
     single.axes.clear();
     whole_.catalog.add(std::move(single));
-  }
+  });
   for (auto& [id, text] : manifest.quirks) {
     const auto [kept, fresh] = whole_.quirks.try_emplace(id, text);
     if (!fresh) kept->second.applies_to.merge(text.applies_to);
@@ -144,6 +159,31 @@ ManifestData Pool::manifest() && {
     whole_.devices[{member.api, counts[member.api]++}] = std::move(member.record);
   }
   return std::move(whole_);
+}
+
+// Files are read side by side but added in turn, so the result and the first error never vary.
+ManifestData pool_of_files(const std::vector<std::string>& files, const Database& site) {
+  Pool pool;
+  std::atomic<std::size_t> turn = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr first_error;
+  in_parallel(files.size(), [&](std::size_t index) {
+    const auto await_turn = [&] {
+      for (auto now = turn.load(); now != index; now = turn.load()) turn.wait(now);
+    };
+    try {
+      auto manifest = failed ? ManifestData{} : with_site_rules(load_manifest(files[index]), site);
+      await_turn();
+      if (!failed) pool.add(std::move(manifest), files[index]);
+    } catch (...) {
+      await_turn();
+      if (!failed.exchange(true)) first_error = std::current_exception();
+    }
+    ++turn;
+    turn.notify_all();
+  });
+  if (first_error) std::rethrow_exception(first_error);
+  return std::move(pool).manifest();
 }
 
 }  // namespace hwquirk

@@ -1,7 +1,7 @@
 // The worst case of many machines, as one manifest. The order of adding them does not matter.
 #pragma once
 
-#include "quirks/manifest.hpp"
+#include "quirks/rules.hpp"
 
 namespace hwquirk {
 
@@ -23,5 +23,8 @@ class Pool {
   ManifestData whole_;
   std::map<std::string, Member> devices_;  // By identity.
 };
+
+// Throws Error for the first file that cannot be read or added.
+ManifestData pool_of_files(const std::vector<std::string>& files, const Database& site);
 
 }  // namespace hwquirk

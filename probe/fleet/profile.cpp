@@ -7,15 +7,13 @@ namespace {
 
 std::string kind_of(DeviceId id, const Facts& facts) {
   if (id.api == Api::cpu) return id.text();
-  const auto text = [&](const FactId& fact) {
-    return fact_in(facts, fact).value.value_or("").text();
-  };
   // A driver puts its own details in brackets after the name, and a software one the host's too.
-  const auto name = text("device.software") == "true" ? "" : text("device.name");
-  const auto driver = id.api == Api::hip || id.api == Api::cuda ? "" : text("device.driver");
+  const auto name = is_software(facts) ? "" : text_in(facts, "device.name");
+  const auto driver =
+      id.api == Api::hip || id.api == Api::cuda ? "" : text_in(facts, "device.driver");
   const auto all =
       fmt::format("{} {} {}", name_of(id.api), driver, name.substr(0, name.find(" (")));
-  return fmt::format("{}", fmt::join(split(all, " "), " "));
+  return fmt::to_string(fmt::join(split(all, " "), " "));
 }
 
 }  // namespace

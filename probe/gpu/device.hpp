@@ -22,10 +22,20 @@ struct DoesNotCompile : Refused {
   using Refused::Refused;
 };
 
-// No loader, no driver, or nothing for it to drive: a normal result.
-struct NoDevice {
-  std::string reason;
+// No loader, no driver, too old a one, or nothing for it to drive: a normal result.
+struct NoDevice : CannotMeasure {
+  explicit NoDevice(std::string reason) : CannotMeasure{lasting(std::move(reason))} {}
 };
+
+// Another job may hold the device, so a refusal to open it can pass.
+template <class Open>
+void open_device(const Open& open) {
+  try {
+    open();
+  } catch (const Refused& refusal) {
+    throw CannotMeasure{transient(refusal.what())};
+  }
+}
 
 enum class Feature {
   int64,
@@ -75,6 +85,9 @@ struct Buffers {
   std::vector<std::uint32_t> words = std::vector<std::uint32_t>(4);
   std::vector<std::byte> cells = std::vector<std::byte>(16);
 
+  std::array<std::span<std::byte>, 2> bytes() {
+    return {std::as_writable_bytes(std::span(words)), std::span(cells)};
+  }
   template <class T>
   void set_cells(const std::vector<T>& values) {
     const auto bytes = std::as_bytes(std::span(values));
@@ -102,12 +115,13 @@ class Device {
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual Facts identity() const = 0;
   [[nodiscard]] virtual std::string pci_address() const {
-    return fact_in(identity(), "device.pci_address").value.value_or("").text();
+    return text_in(identity(), "device.pci_address");
   }
   [[nodiscard]] virtual Limits limits() const = 0;
   [[nodiscard]] virtual bool offers(Feature feature) const = 0;
   [[nodiscard]] virtual bool offers(const AtomicCase& atomic) const = 0;
-  [[nodiscard]] virtual bool may_hang_on(const AtomicCase& /*atomic*/) const { return false; }
+  // gfx900 or gfx906, on which atomics in pinned host memory are reported to hang.
+  [[nodiscard]] virtual bool is_vega() const = 0;
   [[nodiscard]] virtual TimestampFormat timestamp_format() const = 0;
 
   // Only saves time: one program of many kernels compiles faster than many of one.

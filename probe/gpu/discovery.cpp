@@ -49,14 +49,10 @@ struct Listing {
 
 Listing list(Api api, const Place& where, const ProbeOptions& options) {
   const Job job{"identity.device", [&](const Reporter& out) {
-                  try {
-                    std::size_t ordinal = 0;
-                    for (const auto& device : devices_at(api, where)) {
-                      out.report(fact_id("{:06}", ordinal++),
-                                 measured(device->name(), {{"pci", device->pci_address()}}));
-                    }
-                  } catch (const NoDevice& none) {
-                    throw CannotMeasure{lasting(none.reason)};
+                  std::size_t ordinal = 0;
+                  for (const auto& device : devices_at(api, where)) {
+                    out.report(fact_id("{:06}", ordinal++),
+                               measured(device->name(), {{"pci", device->pci_address()}}));
                   }
                 }};
   Facts no_facts;
@@ -128,7 +124,7 @@ std::unique_ptr<Device> open_place(Api api, const Place& place) {
     }
     throw NoDevice{"the driver now lists other devices"};
   } catch (const NoDevice& none) {
-    throw CannotMeasure{transient("the device went away: " + none.reason)};
+    throw CannotMeasure{transient("the device went away: " + none.why.reason)};
   }
 }
 

@@ -1,19 +1,9 @@
 #include "probe/gpu/runtime_library.hpp"
 
+#include "probe/gpu/analysis/driver_text.hpp"
 #include "quirks/linux/gpu_drivers.hpp"
-#include "quirks/text.hpp"
 
 namespace hwquirk::gpu {
-namespace {
-
-// Paths may hold a user's name.
-std::string without_folders(std::string_view message) {
-  std::vector<std::string_view> words;
-  for (const auto word : split(message, " ")) words.push_back(word.substr(word.rfind('/') + 1));
-  return fmt::format("{}", fmt::join(words, " "));
-}
-
-}  // namespace
 
 SharedLibrary load_runtime(Api api, const std::vector<std::string>& names) {
   auto [folders, usual] = toolkit_folders(api);
@@ -36,6 +26,16 @@ SharedLibrary load_runtime(Api api, const std::vector<std::string>& names) {
     throw CannotMeasure{transient(broken)};
   const auto& name = names.front();
   throw NoDevice{broken.empty() ? name.substr(0, name.find(".so")) + " is not installed" : broken};
+}
+
+SharedLibrary load_beside(const std::filesystem::path& file, Api api,
+                          const std::vector<std::string>& names) {
+  for (const auto& name : names) {
+    const auto path = file.parent_path() / name;
+    if (SharedLibrary library(path.c_str(), SharedLibrary::Lookup::own); library.loaded())
+      return library;
+  }
+  return load_runtime(api, names);
 }
 
 }  // namespace hwquirk::gpu

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "quirks/answers.hpp"
+#include "quirks/header.hpp"
+#include "quirks/json_writer.hpp"
 #include "quirks/manifest_json.hpp"
 #include "quirks/query.hpp"
 #include "quirks/text.hpp"
@@ -96,26 +98,23 @@ std::string nfd_labels(const ManifestData& manifest, const Selector& selector) {
 }
 
 std::string ctest_resources(const ManifestData& manifest, const Selector& selector) {
-  std::vector<std::string> types;
+  using Object = std::map<std::string, Value>;
+  std::map<std::string, std::vector<Object>> resources;
   for (const auto& part : parts_of(manifest, selector)) {
-    std::map<std::string_view, std::vector<std::string>> resources;
-    for (const auto* device :
-         select_devices(manifest, part, {all_apis.begin(), all_apis.end()}, "")) {
+    for (const auto* device : select_devices(manifest, part)) {
       const auto& [id, record] = *device;
       if (record.machines != manifest.machines) continue;
-      const auto slots = id.api == Api::cpu
-                             ? fact_in(record.facts, "team.usable_cpus").value.value_or(1)
-                             : Value(1);
-      resources[id.api == Api::cpu ? "cpus" : name_of(id.api)].push_back(
-          fmt::format(R"({{"id": "{}", "slots": {}}})", id.index,
-                      slots.fits(FactType::integer) ? slots.text() : "1"));
+      const auto slots = fact_in(record.facts, "team.usable_cpus").value.value_or(1);
+      resources[std::string(id.api == Api::cpu ? "cpus" : name_of(id.api))].push_back(
+          {{"id", std::to_string(id.index)}, {"slots", slots.fits(FactType::integer) ? slots : 1}});
     }
-    for (const auto& [type, list] : resources)
-      types.push_back(fmt::format(R"(    "{}": [{}])", type, fmt::join(list, ", ")));
   }
-  return fmt::format(
-      "{{\n  \"version\": {{\"major\": 1, \"minor\": 0}},\n  \"local\": [{{\n{}\n  }}]\n}}\n",
-      fmt::join(types, ",\n"));
+  IndentedJson json;
+  json.put([&] {
+    json.member("version", Object{{"major", 1}, {"minor", 0}});
+    json.member("local", std::vector{resources});
+  });
+  return json.text() + '\n';
 }
 
 }  // namespace

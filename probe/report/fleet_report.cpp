@@ -104,7 +104,7 @@ Document fleet_report(const Fleet& fleet) {
   for (const auto& group : fleet.classes) {
     machines += group.machines.size();
     members.rows.push_back(
-        {{class_name(members.rows.size())}, {fmt::format("{}", fmt::join(group.machines, ", "))}});
+        {{class_name(members.rows.size())}, {fmt::to_string(fmt::join(group.machines, ", "))}});
   }
   Document report{
       Heading{1, fmt::format("hwquirk: {} in {}", counted(machines, "machine", "machines"),

@@ -2,7 +2,7 @@
 
 #include <fmt/chrono.h>
 
-#include "probe/report/page.hpp"
+#include "probe/report/findings.hpp"
 #include "probe/report/reports.hpp"
 #include "quirks/text.hpp"
 
@@ -14,23 +14,10 @@ void add_section(Document& report, std::string_view title, std::size_t count) {
 }
 
 void add_finding(Document& report, const QuirkOnDevice& quirk, const DeviceRecord& device) {
-  const auto& record = *quirk.record;
   report.emplace_back(Heading{4, fmt::format("{} ({})", *quirk.id, name_of(quirk.text->severity))});
   report.emplace_back(Paragraph{quirk.text->summary});
   Table fields{Table::Kind::fields};
-  fields.rows.push_back({{"Verdict"},
-                         {fmt::format("{} ({}): {}", name_of(record.verdict.state),
-                                      name_of(record.verdict.basis), record.verdict.reason)}});
-  if (record.overruled)
-    fields.rows.push_back(
-        {{"Overrules"},
-         {fmt::format("{}: {}", name_of(record.overruled->state), record.overruled->reason)}});
-  if (!record.note.empty()) fields.rows.push_back({{"Note"}, {record.note}});
-  for (const auto& id : record.facts) {
-    fields.rows.push_back(
-        {{&id == record.facts.data() ? "Evidence" : ""},
-         {fmt::format("{} = {}", id, fact_with_evidence(fact_in(device.facts, id)))}});
-  }
+  add_verdict_fields(fields, *quirk.record, device.facts);
   add_advice_fields(fields, *quirk.text);
   report.emplace_back(std::move(fields));
 }
@@ -63,7 +50,7 @@ void add_unknowns(Document& report, const ManifestData& manifest, const DeviceRe
         .push_back(quirk.id->text());
   }
   for (const auto& [cause, ids] : by_cause) {
-    report.emplace_back(Paragraph{fmt::format("{}", fmt::join(ids, ", "))});
+    report.emplace_back(Paragraph{fmt::to_string(fmt::join(ids, ", "))});
     report.emplace_back(Table{
         Table::Kind::fields, {}, {{{"Because"}, {cause.first}}, {{"To know"}, {cause.second}}}});
   }
@@ -92,7 +79,7 @@ void add_device_report(Document& report, const ManifestData& manifest, const Dev
   add_section(report, "Absent", absent.size());
   std::set<std::string_view> names;
   for (const auto& quirk : absent) names.insert(quirk.id->text());
-  report.emplace_back(Paragraph{fmt::format("{}", fmt::join(names, ", "))});
+  report.emplace_back(Paragraph{fmt::to_string(fmt::join(names, ", "))});
 
   add_section(report, "Facts", device.facts.size());
   Table facts{Table::Kind::folded, {"Fact", "Value and evidence"}};
@@ -102,13 +89,6 @@ void add_device_report(Document& report, const ManifestData& manifest, const Dev
 }
 
 }  // namespace
-
-void add_advice_fields(Table& fields, const QuirkText& quirk) {
-  fields.rows.push_back({{"Rule"}, {quirk.rule}});
-  fields.rows.push_back({{"Workaround"}, {quirk.workaround}});
-  for (const auto& source : quirk.sources)
-    fields.rows.push_back({{"Source"}, {source, Tone::link}});
-}
 
 Document machine_report(const ManifestData& manifest, const Selector& selector) {
   Document report{Heading{1, "hwquirk: " + manifest.host}};
@@ -131,7 +111,7 @@ Document machine_report(const ManifestData& manifest, const Selector& selector) 
   } else {
     const auto seconds = static_cast<std::time_t>(newest.time_since_epoch().count());
     report.emplace_back(
-        Paragraph{manifest.machines.empty()
+        Paragraph{!manifest.is_pool()
                       ? fmt::format("Measured at {:%F %T} UTC by hwquirk {}.", fmt::gmtime(seconds),
                                     manifest.probe_version)
                       : fmt::format("The worst case of {} machines.", manifest.machines.size())});

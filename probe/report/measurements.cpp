@@ -44,7 +44,7 @@ void add_topology(Document& report, const Facts& facts) {
   for (const std::string name : {"packages", "numa_nodes", "cores", "threads_per_core",
                                  "core_kinds", "online_cpus", "usable_cpus", "cache_line_bytes"}) {
     if (const auto count = number_in(facts, FactId("team." + name))) {
-      table.header.push_back(fmt::format("{}", fmt::join(split(name, "_"), " ")));
+      table.header.push_back(fmt::to_string(fmt::join(split(name, "_"), " ")));
       table.rows.front().push_back({std::to_string(*count)});
     }
   }
@@ -98,16 +98,15 @@ Cell atomic_cell(const Facts& facts, const FactId& id) {
 void add_atomics(Document& report, const Facts& facts) {
   Table grid{Table::Kind::columns, {"", "add", "min", "max", "exchange", "cas"}};
   const bool by_memory = facts.contains("atomic.add_i32_global");
-  for (const std::string memory :
-       {"", "_global", "_shared", "_host", "_fine_grained", "_managed"}) {
-    for (const std::string type :
-         {"i8", "i16", "i32", "i64", "i128", "f32", "f64", "complex_f32", "complex_f64"}) {
-      if (memory.empty() == by_memory || !facts.contains(fact_id("atomic.add_{}{}", type, memory)))
-        continue;
-      auto& row = grid.rows.emplace_back(Row{{type + memory}});
-      for (const auto& operation : std::span(grid.header).subspan(1))
-        row.push_back(atomic_cell(facts, fact_id("atomic.{}_{}{}", operation, type, memory)));
-    }
+  constexpr std::string_view prefix = "atomic.add_";
+  for (const auto& fact : facts) {
+    if (!fact.first.text().starts_with(prefix)) continue;
+    // "i32", or "f32_global_unsafe". A GPU's facts without a memory only sum the others up.
+    const auto cell = fact.first.text().substr(prefix.size());
+    if (facts.contains(fact_id("{}_global", fact.first))) continue;
+    auto& row = grid.rows.emplace_back(Row{{cell}});
+    for (const auto& operation : std::span(grid.header).subspan(1))
+      row.push_back(atomic_cell(facts, fact_id("atomic.{}_{}", operation, cell)));
   }
   if (grid.rows.empty()) return;
   report.emplace_back(Heading{3, "Atomics"});

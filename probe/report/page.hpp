@@ -1,10 +1,8 @@
-// The pieces that the summary, the report and explanations share.
+// Lines of text for a terminal.
 #pragma once
 
 #include <string>
-#include <vector>
-
-#include "quirks/manifest.hpp"
+#include <string_view>
 
 namespace hwquirk {
 
@@ -22,22 +20,5 @@ class Page {
  private:
   std::string text_;
 };
-
-struct QuirkOnDevice {
-  const QuirkId* id;
-  const QuirkText* text;
-  const VerdictRecord* record;
-};
-
-// Worst first.
-std::vector<QuirkOnDevice> quirks_in_state(const ManifestData& manifest, const DeviceRecord& device,
-                                           State state);
-
-std::string device_heading(const DeviceId& id, const DeviceRecord& device);
-void add_apis_without_devices(Page& page, const ManifestData& manifest);
-std::string fact_with_evidence(const FactRecord& fact);
-void add_fact(Page& page, std::string_view indent, const FactId& id, const FactRecord& fact);
-void add_verdict(Page& page, const VerdictRecord& record, const DeviceRecord& device);
-void add_advice(Page& page, const QuirkText& quirk);
 
 }  // namespace hwquirk

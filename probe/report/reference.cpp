@@ -1,3 +1,4 @@
+#include "probe/report/findings.hpp"
 #include "probe/report/reports.hpp"
 
 namespace hwquirk {

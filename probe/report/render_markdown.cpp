@@ -71,7 +71,7 @@ std::string render_markdown(const Document& document) {
   std::vector<std::string> blocks;
   for (const auto& block : document)
     blocks.push_back(std::visit([](const auto& one) { return markdown_of(one); }, block));
-  return fmt::format("{}", fmt::join(blocks, "\n"));
+  return fmt::to_string(fmt::join(blocks, "\n"));
 }
 
 }  // namespace hwquirk

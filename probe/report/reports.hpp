@@ -12,7 +12,4 @@ Document database_reference();
 // The measurements of one device that read faster side by side or as a picture.
 void add_measurements(Document& report, const Facts& facts);
 
-// The rule, the workaround and the sources.
-void add_advice_fields(Table& fields, const QuirkText& quirk);
-
 }  // namespace hwquirk

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "probe/report/findings.hpp"
 #include "probe/report/page.hpp"
 #include "probe/report/text.hpp"
 
@@ -12,7 +13,7 @@ constexpr std::size_t screen_lines = 24;
 std::vector<const VerdictRecord*> findings_by_rank(const ManifestData& manifest) {
   std::multimap<std::pair<bool, Severity>, const VerdictRecord*> ranked;
   for (const auto& [id, device] : manifest.devices) {
-    const bool software = fact_in(device.facts, "device.software").value == Value(true);
+    const bool software = is_software(device.facts);
     for (const auto& quirk : quirks_in_state(manifest, device, State::present))
       ranked.emplace(std::pair(software, quirk.text->severity), quirk.record);
   }
@@ -45,7 +46,7 @@ void add_device(Page& page, const ManifestData& manifest, const DeviceId& id,
     rest.resize(most_names);
     rest.push_back(fmt::format("{} more", count - most_names));
   }
-  if (!rest.empty()) page.add(label, fmt::format("{}", fmt::join(rest, ", ")));
+  if (!rest.empty()) page.add(label, fmt::to_string(fmt::join(rest, ", ")));
   page.add_blank();
 }
 
@@ -63,7 +64,8 @@ std::string summary_text(const ManifestData& manifest, std::string_view path) {
       add_device(page, manifest, id, device,
                  std::span(findings).first(std::min(advised, findings.size())), most_names);
     }
-    add_apis_without_devices(page, manifest);
+    for (const auto& [api, empty] : manifest.apis_without_devices)
+      page.add(fmt::format("No {} device: ", name_of(api)), empty.reason);
     page.add("Details:  hwquirk explain ID, hwquirk report");
     page.add(fmt::format("Manifest: {}", path));
     if (page.lines() < screen_lines) break;

@@ -157,7 +157,7 @@ class Runner {
     }
     record_.facts[id] = names.empty() && doubt
                             ? unmeasured(*doubt)
-                            : measured(fmt::format("{}", fmt::join(names, " ")), std::move(causes));
+                            : measured(fmt::to_string(fmt::join(names, " ")), std::move(causes));
   }
 
   const RunPlan& plan_;

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "probe/system/kernel_clock.hpp"
-#include "quirks/linux/affinity.hpp"
 
 namespace hwquirk {
 
@@ -20,18 +19,5 @@ struct ProcessUsage {
 };
 
 ProcessUsage usage_of(pid_t process);
-
-// While it lives, this process's other threads are bound to the allowed CPUs in turn. Left alone,
-// a scheduler runs the short bursts of a thread pool one after another on one CPU.
-class SpreadThreads {
- public:
-  SpreadThreads();
-  SpreadThreads(const SpreadThreads&) = delete;
-  SpreadThreads& operator=(const SpreadThreads&) = delete;
-  ~SpreadThreads();
-
- private:
-  std::vector<std::pair<pid_t, CpuMask>> former_;
-};
 
 }  // namespace hwquirk

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "quirks/files.hpp"
 #include "quirks/linux/cgroup.hpp"
+#include "quirks/linux/stamps.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk {
@@ -23,11 +23,9 @@ std::optional<std::int64_t> tasks_on_machine() {
 std::int64_t tasks_of_user() {
   const auto user = fmt::format("{}\t", getuid());
   std::int64_t tasks = 0;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (!parse_integer(entry->path().filename().native())) continue;
-    const auto status = read_system_file(entry->path() / "status");
+  for (const auto& entry : files_in("/proc", "")) {
+    if (!parse_integer(split(entry, "/").back())) continue;
+    const auto status = read_system_file(entry + "/status");
     if (field_of(status, "Uid").starts_with(user)) {
       tasks += parse_integer(field_of(status, "Threads")).value_or(1);
     }

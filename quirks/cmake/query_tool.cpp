@@ -6,9 +6,11 @@
 #include <cstdio>
 
 #include "quirks/answers.hpp"
+#include "quirks/header.hpp"
 #include "quirks/manifest_json.hpp"
 #include "quirks/site_rules.hpp"
 #include "quirks/text.hpp"
+#include "quirks/toolchain.hpp"
 
 namespace hwquirk {
 namespace {

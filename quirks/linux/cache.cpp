@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "quirks/embedded.hpp"
@@ -42,6 +43,35 @@ std::optional<std::string> read_trusted(const std::string& path) {
   return content;
 }
 
+// A command would run what `probe --only` left out. So that is no lasting gap, and skips no test.
+bool mark_checks_not_run(ManifestData& manifest) {
+  bool marked = false;
+  for (auto& device : manifest.devices) {
+    auto& facts = device.second.facts;
+    manifest.catalog.each_fact([&](const FactId& id, const Declaration& declaration) {
+      if (!declaration.applies_to.contains(device.first.api) || facts.contains(id)) return;
+      facts[id] = unmeasured(transient("the cached probe left it out"));
+      marked = true;
+    });
+  }
+  return marked;
+}
+
+// SpecLockMap is a bit in a register that no file shows, and that a reboot sets back.
+// Returns whether the check that found it is older than this boot, and has been dropped.
+bool forget_speclockmap(DeviceRecord& device) {
+  const FactId fact("pmu.speclockmap_enabled");
+  const auto check = device.checks.find("pmu.defects");
+  struct sysinfo system {};
+  if (!fact_in(device.facts, fact).value || check == device.checks.end() || sysinfo(&system) != 0)
+    return false;
+  const auto booted = std::chrono::system_clock::now() - std::chrono::seconds(system.uptime);
+  if (check->second.measured_at >= booted) return false;
+  device.checks.erase(check);
+  device.facts[fact] = unmeasured(transient("the machine has restarted since it was measured"));
+  return true;
+}
+
 }  // namespace
 
 bool is_trusted(const struct stat& file) {
@@ -73,7 +103,9 @@ std::optional<ManifestData> read_cache(Api api, const Fingerprint& fingerprint) 
          empty->second.fingerprint != fingerprint)) {
       return std::nullopt;
     }
-    if (manifest.rules_digest != embedded::quirks_digest()) judge(manifest, builtin_database());
+    const bool forgot = device != manifest.devices.end() && forget_speclockmap(device->second);
+    if (forgot || manifest.rules_digest != embedded::quirks_digest())
+      judge(manifest, builtin_database());
     return manifest;
   } catch (const Error&) {
     return std::nullopt;
@@ -81,7 +113,10 @@ std::optional<ManifestData> read_cache(Api api, const Fingerprint& fingerprint) 
 }
 
 ManifestData cached_manifest_of_this_job(Api api) {
-  if (auto cached = read_cache(api, fingerprint_of(api))) return *std::move(cached);
+  if (auto cached = read_cache(api, fingerprint_of(api))) {
+    if (mark_checks_not_run(*cached)) judge(*cached, builtin_database());
+    return *std::move(cached);
+  }
   ManifestData none;
   none.missing_because =
       fmt::format("no manifest is cached for this machine and job: run `hwquirk probe --device {}`",

@@ -202,7 +202,7 @@ void add_gpu_hardware(Fingerprint& print) {
   std::erase_if(nodes, [](const std::string& node) {
     return node.starts_with("/dev/nvidia-") || access(node.c_str(), R_OK | W_OK) != 0;
   });
-  print["gpu_access"] = fmt::format("{}", fmt::join(nodes, " "));
+  print["gpu_access"] = fmt::to_string(fmt::join(nodes, " "));
   print["gpu_kernel_drivers"] =
       fmt::format("nvidia {} amdgpu {}", read_system_file("/sys/module/nvidia/version"),
                   read_system_file("/sys/module/amdgpu/version"));

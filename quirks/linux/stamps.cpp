@@ -46,7 +46,7 @@ std::string variables(const std::vector<std::string_view>& prefixes) {
     }
   }
   std::ranges::sort(found);
-  return fmt::format("{}", fmt::join(found, "\n"));
+  return fmt::to_string(fmt::join(found, "\n"));
 }
 
 LibraryFinder::LibraryFinder()

@@ -39,6 +39,10 @@ CASES = [
     Case("export --format env", "lscpu", 2.5, 101),
     Case("report --format html --device cpu", "lscpu", 5, 101),
     Case("db list", "lscpu", 5, 101),
+    Case("db check", "lscpu", 5, 101),
+    Case("check FILE", "lscpu", 2.5, 101),
+    Case("diff FILE FILE", "lscpu", 5, 101),
+    Case("judge FILE -o -", "lscpu", 5, 101),
     Case("probe --device vulkan", "vulkaninfo --summary", 25, 9),
     Case("has kernel.loop_cap --device vulkan", "vulkaninfo --summary", 0.5, 21),
     Case("probe --device opencl", "clinfo", None, 3, most_seconds=8),
@@ -66,8 +70,9 @@ def peak_megabytes(command: list[str]) -> float:
         return int(output.read()) * 1024 / 1e6
 
 
-def measure(case: Case, hwquirk: Path) -> bool:
-    ours, theirs = [str(hwquirk), *case.command.split()], case.peer.split()
+def measure(case: Case, hwquirk: Path, manifest: Path) -> bool:
+    ours = [str(hwquirk), *case.command.replace("FILE", str(manifest)).split()]
+    theirs = case.peer.split()
     if shutil.which(theirs[0]) is None:
         print(f"| `{case.command}` | | | `{case.peer}` is not on PATH | | | |")
         return True
@@ -94,7 +99,9 @@ def main() -> int:
         os.environ["HWQUIRK_CACHE_DIR"] = cache
         os.environ.pop("HWQUIRK_MANIFEST", None)
         os.environ.update(COLD_POCL_AND_MESA)
-        results = [measure(case, hwquirk) for case in CASES]
+        manifest = Path(cache) / "machine.json"
+        seconds_to_run([str(hwquirk), "probe", "--device=cpu", f"--output={manifest}"])
+        results = [measure(case, hwquirk, manifest) for case in CASES]
     return 0 if all(results) else 1
 
 

@@ -1,4 +1,5 @@
-// library MANIFEST: the median microseconds to load it, then nanoseconds for a has and for a get.
+// library MANIFEST SELECTOR: the median microseconds to load it and answer once, then nanoseconds
+// for a has and for a get.
 #include <chrono>
 #include <hwquirk/hwquirk.hpp>
 #include <iostream>
@@ -23,7 +24,8 @@ double median_ns(int batch, const Work& work) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 2;
+  if (argc != 3) return 2;
+  const std::string device = argv[2];
   const auto manifest = hwquirk::Manifest::load(argv[1]);
   const std::vector<std::string> quirks{"timer.coarse", "atomic.torn_128",
                                         "team.fewer_cpus_than_reported", "math.fma_unfused"};
@@ -32,13 +34,19 @@ int main(int argc, char** argv) {
   const auto one_of = [](const auto& ids, int i) -> const std::string& {
     return ids[static_cast<std::size_t>(i) % ids.size()];
   };
-  std::cout << median_ns(1, [&](int) { static_cast<void>(hwquirk::Manifest::load(argv[1])); }) /
+  std::cout << median_ns(
+                   1,
+                   [&](int) {
+                     static_cast<void>(hwquirk::Manifest::load(argv[1]).has(quirks[0], device));
+                   }) /
                    1000
             << ' '
-            << median_ns(10'000, [&](int i) { static_cast<void>(manifest.has(one_of(quirks, i))); })
+            << median_ns(10'000,
+                         [&](int i) { static_cast<void>(manifest.has(one_of(quirks, i), device)); })
             << ' '
-            << median_ns(
-                   10'000,
-                   [&](int i) { static_cast<void>(manifest.get<std::int64_t>(one_of(facts, i))); })
+            << median_ns(10'000,
+                         [&](int i) {
+                           static_cast<void>(manifest.get<std::int64_t>(one_of(facts, i), device));
+                         })
             << '\n';
 }

@@ -75,11 +75,16 @@ def library(work: Path, manifest: Path) -> bool:
         "-o",
         work / "library",
     )
-    load, has, get = map(float, output_of(work / "library", manifest).split())
-    loads = row("`Manifest::load`, a CPU and a GPU", f"{load / 1e3:.2f} ms", "2 ms", load < 2e3)
-    return (
-        row("`has`; `get`", f"{has:.0f} ns; {get:.0f} ns", "100 ns", max(has, get) < 100) and loads
-    )
+    results = []
+    for selector in ("cpu", "all"):
+        load, has, get = map(float, output_of(work / "library", manifest, selector).split())
+        what = f"`Manifest::load` of a CPU and a GPU, and a first answer for `{selector}`"
+        results.append(row(what, f"{load / 1e3:.2f} ms", "2 ms", load < 2e3))
+        figure = f"{has:.0f} ns; {get:.0f} ns"
+        results.append(
+            row(f"`has`; `get`, for `{selector}`", figure, "100 ns", max(has, get) < 100)
+        )
+    return all(results)
 
 
 def rules(hwquirk: Path, work: Path, manifest: Path, count: int) -> bool:

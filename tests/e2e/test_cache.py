@@ -80,6 +80,20 @@ def test_a_transient_unknown_is_measured_again_after_a_pause(age, expected, cach
     assert run("has", "math.tanh_nan").stdout == expected
 
 
+@pytest.mark.parametrize(("rebooted", "expected"), [(False, 1), (True, 2)])
+def test_speclockmap_is_measured_again_after_a_reboot(rebooted, expected, probes, cache):
+    def with_workaround(_, cpu):
+        cpu["facts"]["pmu.speclockmap_enabled"] = {"value": False}
+        if rebooted:
+            cpu["checks"]["pmu.defects"]["measured_at"] = 1
+
+    run("probe", "--device", "cpu")
+    edit_entry(cache, with_workaround)
+    run("has", "pmu.speclockmap")
+    run("has", "pmu.speclockmap")
+    assert probes() == expected
+
+
 def test_a_probe_cut_short_marks_its_checks_for_another_try(cache):
     assert run("probe", "--device", "cpu", "--timeout", "0.000001").returncode == 0
     (path,) = cache.glob("*.json")

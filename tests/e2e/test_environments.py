@@ -66,6 +66,16 @@ def test_native_accesses_tear_only_across_lines(native):
     assert native.evidence("atomic.add_i32")["control_failures"] > 0
 
 
+@two_cpus
+def test_zen_4_tears_its_64_byte_accesses(native):
+    if native.facts["cpu.microarchitecture"].get("value") != "zen4":
+        pytest.skip("this tear was seen on Zen 4, which splits such an access in two")
+    if "value" not in native.facts["atomic.aligned_64_bytes_tear"]:
+        pytest.skip("AVX-512 is hidden here")
+    tears = [probe("--only", "atomic")["atomic.aligned_64_bytes_tear"] for _ in range(5)]
+    assert tears.count(True) >= 4
+
+
 @x86_only
 def test_libatomic_denies_being_lock_free_but_is(native):
     assert native["atomic.lock_free_128"]

@@ -1,5 +1,6 @@
 """Each export, read by its real consumer, with a device name that would break a careless one."""
 
+import json
 import re
 
 import pytest
@@ -115,7 +116,7 @@ def test_ctest_resources(export, tmp_path):
     assert "got id:0,slots:3" in output
     assert "too_large (Not Run)" in output
     gpu = run("export", "--format", "ctest-resources", "--manifest", RECORDED / "lavapipe-22.json")
-    assert '"vulkan": [{"id": "0", "slots": 1}]' in gpu.stdout
+    assert json.loads(gpu.stdout)["local"] == [{"vulkan": [{"id": "0", "slots": 1}]}]
 
 
 def test_slurm(export):

@@ -90,6 +90,46 @@ def test_site_rules_on_a_pool(tmp_path):
 def test_an_older_manifest_is_unknown_for_devices_that_a_quirk_has_gained():
     old = RECORDED / "zen5-kvm.json"
     assert run("has", "timer.coarse", "--device", "hip", "--manifest", old).returncode == 3
+    assert run("explain", "timer.coarse", "--device", "hip", "--manifest", old).returncode == 0
+
+
+def override(path, quirk, state, more=""):
+    path.write_text(f'[[override]]\nquirk = "{quirk}"\nstate = "{state}"\nreason = "r"\n{more}\n')
+    return ["--db", path]
+
+
+@pytest.mark.parametrize("name", ["aa.json", "zz.json"])
+def test_a_pools_absent_ends_with_a_members_override(tmp_path, name):
+    coarse = with_facts(ZEN, tmp_path, {"timer.granularity_ns": 5000})
+    rules = override(tmp_path / "site.toml", "timer.coarse", "absent", "expires = 2999-01-01")
+    run("judge", coarse, *rules, "-o", tmp_path / name)
+    run("judge", ZEN, "-o", tmp_path / "mm.json")
+    pool = merged(tmp_path, tmp_path / "mm.json", tmp_path / name)
+    assert run("has", "timer.coarse", *pool).stdout == "absent\n"
+    pool[1].write_text(pool[1].read_text().replace("2999-", "2001-"))
+    assert run("has", "timer.coarse", *pool).stdout == "present\n"
+
+
+def test_an_override_by_index_clears_nothing_in_a_pool(tmp_path):
+    rules = override(tmp_path / "site.toml", "kernel.loop_cap", "absent", 'device = "vulkan0"')
+    query = ["has", "kernel.loop_cap", "--device", "vulkan"]
+    assert run(*query, "--manifest", OLD, *rules).stdout == "absent\n"
+    assert run(*query, *merged(tmp_path, OLD, NEW), *rules).stdout == "present\n"
+    assert run(*query, *merged(tmp_path, OLD, NEW, *rules), *rules).stdout == "absent\n"
+
+
+def test_rules_from_two_pipes_both_count(tmp_path):
+    override(tmp_path / "a", "timer.stalled", "present")
+    override(tmp_path / "b", "timer.coarse", "present")
+    under = ["bash", "-c", '"$@" --db <(cat a) --db <(cat b)', "bash"]
+    result = run("has", "timer.coarse", "--manifest", ZEN, under=under, cwd=tmp_path)
+    assert result.stdout == "present\n"
+
+
+def test_merging_a_folder_leaves_out_the_earlier_result(tmp_path):
+    for granularity, state in [(5000, "present\n"), (1, "absent\n")]:
+        with_facts(ZEN, tmp_path, {"timer.granularity_ns": granularity})
+        assert run("has", "timer.coarse", *merged(tmp_path, tmp_path)).stdout == state
 
 
 def test_a_damaged_file_stops_a_merge(tmp_path):

@@ -119,6 +119,10 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice physical,
                                   VkPhysicalDeviceProperties2* properties) {
   NEXT(GetPhysicalDeviceProperties2)(physical, properties);
   if (injecting("zero_period")) properties->properties.limits.timestampPeriod = 0;
+  if (injecting("vega_20")) {
+    properties->properties.vendorID = 0x1002;
+    properties->properties.deviceID = 0x66af;
+  }
   for (auto* link = static_cast<VkBaseOutStructure*>(properties->pNext); link != nullptr;
        link = link->pNext) {
     if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES &&

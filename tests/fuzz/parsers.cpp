@@ -2,12 +2,14 @@
 #include <cstring>
 
 #include "probe/gpu/analysis/compiled_code.hpp"
+#include "probe/gpu/analysis/elf_image.hpp"
 #include "quirks/files.hpp"
 #include "quirks/judge.hpp"
 #include "quirks/linux/affinity.hpp"
 #include "quirks/linux/cgroup.hpp"
 #include "quirks/manifest_json.hpp"
 #include "quirks/site_rules.hpp"
+#include "quirks/skip.hpp"
 #include "quirks/text.hpp"
 #include "tests/unit/file_tree.hpp"
 
@@ -24,7 +26,7 @@ void versions(const std::string& text) {
 
 void rules(const std::string& text) {
   Database site;
-  site.add_file(text, "site.toml", builtin_catalog());
+  site.add_file(text, "site.toml");
   ManifestData manifest;
   manifest.devices[{}].facts = {{"device.name", measured("EPYC")},
                                 {"device.driver_version", measured("4.4")}};

@@ -2,6 +2,8 @@
 
 #include "probe/gpu/analysis/clocks.hpp"
 #include "probe/gpu/analysis/compiled_code.hpp"
+#include "probe/gpu/analysis/driver_text.hpp"
+#include "probe/gpu/analysis/elf_image.hpp"
 #include "probe/gpu/analysis/identity.hpp"
 #include "probe/gpu/analysis/teams.hpp"
 #include "tests/unit/support.hpp"
@@ -11,6 +13,13 @@ namespace {
 
 StepResult passes_if(bool right) {
   return {right ? measured(true) : measured(false, {{"failure", "wrong"}})};
+}
+
+TEST_CASE("a Vega is known by the name of its chip, and not by that of a product") {
+  CHECK(names_a_vega("gfx906:sramecc+:xnack-"));
+  CHECK(names_a_vega("AMD Radeon RX Vega (vega10, LLVM 15.0.6)"));
+  CHECK_FALSE(names_a_vega("AMD Radeon Vega 10 Graphics (raven, LLVM 15.0.6)"));
+  CHECK_FALSE(names_a_vega("gfx90a"));
 }
 
 TEST_CASE("the search ends on a size that passed, near the limit, and never exceeds the claim") {

@@ -2,8 +2,13 @@
 
 #include <random>
 
+#include "probe/system/output.hpp"
+#include "quirks/cache.hpp"
 #include "quirks/judge.hpp"
+#include "quirks/linux/fingerprint.hpp"
 #include "quirks/manifest_json.hpp"
+#include "quirks/skip.hpp"
+#include "tests/unit/file_tree.hpp"
 #include "tests/unit/support.hpp"
 
 namespace hwquirk {
@@ -65,6 +70,25 @@ TEST_CASE("an id that only a later release knows is unknown; a misspelt one is a
   CHECK_ERROR(query_quirk(old, "timer.corase", Selector("cpu")), "did you mean 'timer.coarse'");
   CHECK_ERROR(query_fact(old, "usable_cpus", Selector("cpu")), "did you mean 'team.usable_cpus'");
   CHECK_ERROR(query_fact(old, "timer.coarse", Selector("cpu")), "is a quirk");
+}
+
+TEST_CASE("a quirk is not absent on a device that an older release did not judge") {
+  auto old = with_devices({{"cpu", {{"timer.advances", measured(true)}}}, {"hip0", {}}});
+  old.quirks.at("timer.stalled").applies_to = {Api::cpu};
+  old.devices.at({Api::hip}).verdicts.clear();
+  CHECK(query_quirk(old, "timer.stalled", Selector("cpu")).state == State::absent);
+  CHECK(query_quirk(old, "timer.stalled", Selector("all")).state == State::unknown);
+}
+
+TEST_CASE("what a partial probe left out of the cache skips no test") {
+  const FileTree folder({{"other", ""}, {"files", ""}});
+  setenv("HWQUIRK_CACHE_DIR", folder.root().c_str(), 1);
+  auto partial = with_devices({{"cpu", {{"atomic.add_i32", measured(false)}}}});
+  const auto fingerprint = partial.devices.at({}).fingerprint = fingerprint_of(Api::cpu);
+  replace_file(cache_path(Api::cpu, fingerprint), to_json(partial), 0644);
+  const auto cached = cached_manifest_of_this_job(Api::cpu);
+  CHECK(unmet_need(cached, "atomic.add_i32", Selector("cpu")).has_value());
+  CHECK_FALSE(unmet_need(cached, "atomic.cas_128", Selector("cpu")).has_value());
 }
 
 TEST_CASE("selectors") {

@@ -14,7 +14,7 @@ severity = "slow"
 applies_to = ["cpu"]
 sources = ["x"]
 )" + rule,
-                    "site.toml", builtin_catalog());
+                    "site.toml");
   return database.quirks.at("site.test");
 }
 

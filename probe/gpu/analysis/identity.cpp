@@ -63,25 +63,23 @@ std::string pci_address(std::uint32_t domain, std::uint32_t bus, std::uint32_t d
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
 }
 
+bool names_a_vega(std::string_view name) {
+  return std::ranges::any_of(words("gfx900", "gfx906", "vega10", "vega20"), [&](auto chip) {
+    return lower_case(name).find(chip) != std::string::npos;
+  });
+}
+
+// The ranges are those of Linux's amdgpu_drv.c.
+bool is_vega_pci_id(std::uint32_t vendor, std::uint32_t device) {
+  return vendor == 0x1002 &&
+         ((device >= 0x6860 && device <= 0x687f) || (device >= 0x66a0 && device <= 0x66af));
+}
+
 FactRecord uuid_fact(const Uuid& uuid) {
   if (uuid == Uuid{}) return unmeasured(lasting("the driver gives none"));
   auto text = fmt::format("{:02x}", fmt::join(uuid, ""));
   for (const std::size_t at : {20U, 16U, 12U, 8U}) text.insert(at, 1, '-');
   return measured(text);
-}
-
-std::string text_of(std::span<const char> field) {
-  return std::string(trim(std::string(field.begin(), std::ranges::find(field, '\0'))));
-}
-
-std::string first_error(std::string_view log) {
-  const auto lines = split(log, "\n");
-  const auto found =
-      std::ranges::find_if(lines, [](auto line) { return line.find("rror") != line.npos; });
-  if (lines.empty()) return "the compiler gives no reason";
-  auto words = split(found != lines.end() ? *found : lines.front(), " ");
-  std::erase_if(words, [](auto word) { return word.find('/') != word.npos; });
-  return fmt::format("{}", fmt::join(words, " ")).substr(0, 200);
 }
 
 }  // namespace hwquirk::gpu

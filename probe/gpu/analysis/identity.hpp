@@ -21,13 +21,11 @@ std::string decode_driver_version(VersionScheme scheme, std::uint32_t packed,
 std::string pci_address(std::uint32_t domain, std::uint32_t bus, std::uint32_t device,
                         std::uint32_t function);
 
+// Vega 10 or 20, in the name that ROCm or Mesa gives it, or by its ids.
+bool names_a_vega(std::string_view name);
+bool is_vega_pci_id(std::uint32_t vendor, std::uint32_t device);
+
 using Uuid = std::array<std::uint8_t, 16>;
 FactRecord uuid_fact(const Uuid& uuid);
-
-// Drivers do not all end their fixed-size strings.
-std::string text_of(std::span<const char> field);
-
-// The first error in a compiler's log, without the paths of its files.
-std::string first_error(std::string_view log);
 
 }  // namespace hwquirk::gpu

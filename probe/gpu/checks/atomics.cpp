@@ -5,8 +5,7 @@
 
 #include "probe/gpu/check.hpp"
 #include "probe/gpu/kernels/common.h"
-#include "probe/system/scheduling.hpp"
-
+#include "probe/system/spread_threads.hpp"
 #include "quirks/linux/affinity.hpp"
 
 namespace hwquirk::gpu {
@@ -55,6 +54,7 @@ class Contest {
                      {"team_switches", sum.team_switches}});
   }
 
+  [[nodiscard]] bool runs_on_cpus() const { return software_; }
   [[nodiscard]] Unknown why_uncontended() const {
     return can_overlap_ ? transient("no two teams were seen to run at the same time")
                         : lasting("teams cannot overlap on one CPU");
@@ -88,7 +88,7 @@ struct Suspects {
 
   [[nodiscard]] FactRecord fact() const {
     if (names.empty() && doubt) return unmeasured(*doubt);
-    return measured(fmt::format("{}", fmt::join(names, " ")));
+    return measured(fmt::to_string(fmt::join(names, " ")));
   }
 };
 
@@ -147,7 +147,9 @@ bool wide_cas_builds(Device& device, const Reporter& out, const AtomicCase& atom
 
 // Null if there is none. HIP builds several atomics from a CAS that it retries for ever.
 const char* hazard_of(const Device& device, const Reporter& out, const AtomicCase& atomic) {
-  if (device.may_hang_on(atomic)) return "atomics in host memory are known to hang this GPU";
+  // Without page migration, managed memory is pinned too.
+  if ((atomic.memory == Memory::host || atomic.memory == Memory::managed) && device.is_vega())
+    return "atomics in host memory are known to hang this GPU";
   const bool may_retry = device.api() == Api::hip && atomic.op != AtomicOp::cas &&
                          (atomic.type != AtomicType::i32 || atomic.flavour != Flavour::plain);
   const AtomicCase cas{AtomicOp::cas, AtomicType::i32, atomic.memory};
@@ -168,8 +170,8 @@ void measure_atomics(Device& device, const Reporter& out) {
   expect(device, out, {kernels.begin(), kernels.end()});
 
   std::optional<SpreadThreads> spread;
-  if (out.earlier("device.software").value == Value(true)) spread.emplace();
   Contest contest(device, out);
+  if (contest.runs_on_cpus()) spread.emplace();
   Summary summary;
   for (const auto& atomic : cases) {
     auto record = measured(false, {{"result", "not_offered"}});

@@ -89,7 +89,7 @@ void measure_teams(Device& device, const Reporter& out) {
     overall = overall ? merged(*overall, largest, rule) : largest;
     if (!short_classes.empty())
       out.report("team.classes_below_claimed",
-                 measured(fmt::format("{}", fmt::join(short_classes, " "))));
+                 measured(fmt::to_string(fmt::join(short_classes, " "))));
   }
   out.report("team.max_size", *overall);
   if (!overall->value) throw CannotMeasure{overall->unknown};

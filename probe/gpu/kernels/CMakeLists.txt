@@ -13,7 +13,7 @@ foreach(space global shared)
   endforeach()
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS *.kernel prelude.* common.h)
+file(GLOB sources CONFIGURE_DEPENDS *.kernel prelude.cl prelude.cu common.h)
 foreach(variant IN LISTS variants)
   string(REPLACE "-" ";" traits ${variant})
   list(POP_FRONT traits source)

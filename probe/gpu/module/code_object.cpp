@@ -1,6 +1,6 @@
 #include "probe/gpu/module/code_object.hpp"
 
-#include "probe/gpu/analysis/compiled_code.hpp"
+#include "probe/gpu/analysis/elf_image.hpp"
 #include "probe/gpu/runtime_library.hpp"
 #include "quirks/text.hpp"
 
@@ -19,8 +19,7 @@ class Comgr {
 
   template <class... Arguments>
   [[nodiscard]] bool succeeds(std::string_view name, Arguments... arguments) const {
-    return required<int(Arguments...)>(
-               library_, fmt::format("amd_comgr_{}", name).c_str())(arguments...) == 0;
+    return call_required(library_, fmt::format("amd_comgr_{}", name).c_str(), arguments...) == 0;
   }
   template <class... Arguments>
   void operator()(std::string_view name, Arguments... arguments) const {
@@ -43,13 +42,8 @@ class Comgr {
   // That of the same install. Up to ROCm 6.3 hiprtc links it; later it loads it by name.
   static SharedLibrary find(const SharedLibrary& hiprtc) {
     if (hiprtc.function<void>("amd_comgr_get_isa_count") != nullptr) return hiprtc;
-    const std::vector<std::string> names{"libamd_comgr.so.3", "libamd_comgr.so.2"};
-    for (const auto& name : names) {
-      const auto path = hiprtc.file_defining("hiprtcCompileProgram").parent_path() / name;
-      if (SharedLibrary beside(path.c_str(), SharedLibrary::Lookup::own); beside.loaded())
-        return beside;
-    }
-    return load_runtime(Api::hip, names);
+    return load_beside(hiprtc.file_defining("hiprtcCompileProgram"), Api::hip,
+                       {"libamd_comgr.so.3", "libamd_comgr.so.2"});
   }
 
   SharedLibrary library_;
@@ -127,17 +121,13 @@ CompiledKernel inspect_code_object(const SharedLibrary& hiprtc, std::string_view
                                    std::string_view architecture, std::string_view symbol) {
   const auto code = ElfImage(image).amd_code_of(symbol);
   if (!code) throw Refused("the compiler's output is no AMD code object");
-  try {
-    const Comgr comgr(hiprtc);
-    const auto kernel = metadata_of(comgr, image, symbol);
-    const auto number = [&](const char* key) {
-      return parse_integer(comgr.text(kernel, key)).value_or(0);
-    };
-    return {number(".vgpr_count"), number(".vgpr_spill_count"), number(".wavefront_size"),
-            number(".max_flat_workgroup_size"), disassemble(comgr, *code, architecture)};
-  } catch (const NoDevice& none) {
-    throw Refused(none.reason);
-  }
+  const Comgr comgr(hiprtc);
+  const auto kernel = metadata_of(comgr, image, symbol);
+  const auto number = [&](const char* key) {
+    return parse_integer(comgr.text(kernel, key)).value_or(0);
+  };
+  return {number(".vgpr_count"), number(".vgpr_spill_count"), number(".wavefront_size"),
+          number(".max_flat_workgroup_size"), disassemble(comgr, *code, architecture)};
 }
 
 }  // namespace hwquirk::gpu::module

@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "probe/gpu/analysis/compiled_code.hpp"
-#include "probe/gpu/analysis/identity.hpp"
+#include "probe/gpu/analysis/driver_text.hpp"
+#include "probe/gpu/analysis/elf_image.hpp"
 #include "probe/gpu/module/code_object.hpp"
 #include "probe/gpu/module/runtime.hpp"
 #include "probe/system/scratch.hpp"
@@ -19,8 +20,7 @@ class Rtc {
 
   template <class... Arguments>
   int operator()(std::string_view name, Arguments... arguments) const {
-    return required<int(Arguments...)>(library_,
-                                       fmt::format("{}{}", prefix_, name).c_str())(arguments...);
+    return call_required(library_, fmt::format("{}{}", prefix_, name).c_str(), arguments...);
   }
 
   [[nodiscard]] std::string output(Handle program, std::string_view what) const {
@@ -61,9 +61,8 @@ SharedLibrary hiprtc_library() {
   const auto& runtime = module::hip_library();
   if (runtime.function<void>("hiprtcCompileProgram") != nullptr) return runtime;
   const auto name = "libhiprtc.so." + std::string(split(module::hip_version(), ".").front());
-  const auto beside = runtime.file_defining("hipRuntimeGetVersion").parent_path() / name;
-  SharedLibrary library(beside.c_str(), SharedLibrary::Lookup::own);
-  return library.loaded() ? library : load_runtime(Api::hip, {name, "libhiprtc.so"});
+  return load_beside(runtime.file_defining("hipRuntimeGetVersion"), Api::hip,
+                     {name, "libhiprtc.so"});
 }
 
 class Hiprtc final : public Compiler {

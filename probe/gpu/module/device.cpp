@@ -145,8 +145,7 @@ class Gpu final : public Dialect {
 
   void run(const Launch& launch, Buffers& buffers) override {
     build(launch.kernel);
-    const std::array parts{std::as_writable_bytes(std::span(buffers.words)),
-                           std::span(buffers.cells)};
+    const auto parts = buffers.bytes();
     const std::array memory{buffer(std::nullopt, parts[0].size()),
                             buffer(launch.cell_memory, parts[1].size())};
     for (const std::size_t i : {0U, 1U}) {
@@ -209,16 +208,14 @@ class Gpu final : public Dialect {
 
   void make_current() {
     if (current_) return;
-    try {
+    open_device([&] {
       if (Handle context{}; call_.is_hip()) {
         call_({"hipSetDevice"}, device_);
       } else {
         call_({nullptr, "cuDevicePrimaryCtxRetain"}, &context, device_);
         call_({nullptr, "cuCtxSetCurrent"}, context);
       }
-    } catch (const Refused& refusal) {  // Another job may hold it.
-      throw CannotMeasure{transient(refusal.what())};
-    }
+    });
     current_ = true;
   }
 

@@ -30,9 +30,9 @@ const Compiler& Dialect::compiler() const {
     }
     compiler_ = std::move(found);
   } catch (const NoDevice& none) {
-    throw CannotMeasure{lasting(fmt::format("{}: install {}, or set {} to where it is", none.reason,
-                                            hip ? "hiprtc" : "NVRTC, from the CUDA toolkit",
-                                            hip ? "ROCM_PATH" : "CUDA_PATH"))};
+    throw CannotMeasure{lasting(fmt::format(
+        "{}: install {}, or set {} to where it is", none.why.reason,
+        hip ? "hiprtc" : "NVRTC, from the CUDA toolkit", hip ? "ROCM_PATH" : "CUDA_PATH"))};
   }
   return *compiler_;
 }
@@ -65,10 +65,6 @@ bool Dialect::offers(const AtomicCase& atomic) const {
   return !needs_pascal || from_sm(60);
 }
 
-// Reported on pinned memory of these two. Without page migration, managed memory is pinned too.
-bool Dialect::may_hang_on(const AtomicCase& atomic) const {
-  return (processor() == "gfx900" || processor() == "gfx906") &&
-         (atomic.memory == Memory::host || atomic.memory == Memory::managed);
-}
+bool Dialect::is_vega() const { return names_a_vega(architecture_); }
 
 }  // namespace hwquirk::gpu::module

@@ -13,7 +13,7 @@ class Dialect : public Device {
   [[nodiscard]] Facts identity() const override;
   [[nodiscard]] bool offers(Feature feature) const override;
   [[nodiscard]] bool offers(const AtomicCase& atomic) const override;
-  [[nodiscard]] bool may_hang_on(const AtomicCase& atomic) const override;
+  [[nodiscard]] bool is_vega() const override;
   [[nodiscard]] const Compiler& compiler() const override;
 
   // "gfx90a" of "gfx90a:xnack-"; "sm_90".

@@ -5,8 +5,10 @@
 namespace hwquirk::gpu::module {
 namespace {
 
+const char* node_of(Api api) { return api == Api::hip ? "/dev/kfd" : "/dev/nvidiactl"; }
+
 std::string why_no_gpu(Api api) {
-  const char* const node = api == Api::hip ? "/dev/kfd" : "/dev/nvidiactl";
+  const char* const node = node_of(api);
   if (access(node, F_OK) != 0) return fmt::format("there is no {}", node);
   if (access(node, R_OK | W_OK) != 0) return fmt::format("this user may not open {}", node);
   return "none is supported, or the visible-device variables hide them";
@@ -23,7 +25,7 @@ const SharedLibrary& hip_library() {
 // hiprtcVersion gives the same number in every release.
 std::string hip_version() {
   int packed = 0;
-  required<int(int*)>(hip_library(), "hipRuntimeGetVersion")(&packed);
+  call_required(hip_library(), "hipRuntimeGetVersion", &packed);
   return fmt::format("{}.{}.{}", packed / 10'000'000, packed / 100'000 % 100, packed % 100'000);
 }
 
@@ -67,8 +69,7 @@ int Runtime::device_count() const {
   if (!is_hip() && counted == abi::cuda_stub_library)
     throw NoDevice{"libcuda is the toolkit's stub, not a driver"};
   // There is a GPU, then, and the trouble may pass.
-  if (access(is_hip() ? "/dev/kfd" : "/dev/nvidiactl", R_OK | W_OK) == 0)
-    throw CannotMeasure{transient(message)};
+  if (access(node_of(api_), R_OK | W_OK) == 0) throw CannotMeasure{transient(message)};
   throw NoDevice{message};
 }
 

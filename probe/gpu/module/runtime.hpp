@@ -24,7 +24,7 @@ class Runtime {
   // The arguments' types are the function's.
   template <class... Arguments>
   [[nodiscard]] int status_of(Call call, Arguments... arguments) const {
-    return required<int(Arguments...)>(library_, name(call))(arguments...);
+    return call_required(library_, name(call), arguments...);
   }
   // Throws for an error: see device.hpp.
   template <class... Arguments>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "probe/gpu/analysis/identity.hpp"
 #include "quirks/text.hpp"
 
 namespace hwquirk::gpu::opencl {

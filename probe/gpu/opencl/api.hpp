@@ -4,7 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include "probe/gpu/analysis/identity.hpp"
+#include "probe/gpu/analysis/driver_text.hpp"
 #include "probe/gpu/device.hpp"
 
 namespace hwquirk::gpu::opencl {

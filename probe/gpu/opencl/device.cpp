@@ -1,6 +1,8 @@
 // Builds and launches kernels through OpenCL 1.2. The process's end frees what is long-lived.
 #include <algorithm>
 
+#include "probe/gpu/analysis/driver_text.hpp"
+#include "probe/gpu/analysis/identity.hpp"
 #include "probe/gpu/opencl/adapter.hpp"
 #include "probe/system/scratch.hpp"
 
@@ -32,6 +34,7 @@ class OpenClDevice final : public Device {
   [[nodiscard]] Api api() const override { return Api::opencl; }
   [[nodiscard]] std::string name() const override { return adapter_.text(CL_DEVICE_NAME); }
   [[nodiscard]] Facts identity() const override { return adapter_.identity(); }
+  [[nodiscard]] bool is_vega() const override { return names_a_vega(name()); }
   [[nodiscard]] Limits limits() const override { return adapter_.limits(); }
   [[nodiscard]] bool offers(Feature feature) const override { return adapter_.offers(feature); }
   [[nodiscard]] bool offers(const AtomicCase& atomic) const override {
@@ -76,8 +79,7 @@ class OpenClDevice final : public Device {
   Limits limits_of(const Kernel& kernel) override { return built(kernel).limits; }
 
   void run(const Launch& launch, Buffers& buffers) override {
-    const std::array parts{std::as_writable_bytes(std::span(buffers.words)),
-                           std::span(buffers.cells)};
+    const auto parts = buffers.bytes();
     const std::array memory{allocate(parts[0], Memory::global),
                             allocate(parts[1], launch.cell_memory)};
     wait_for(enqueue(launch, memory[0].get(), memory[1].get()).get());
@@ -116,13 +118,11 @@ class OpenClDevice final : public Device {
         CL_CONTEXT_PLATFORM,
         reinterpret_cast<cl_context_properties>(adapter_.info<cl_platform_id>(CL_DEVICE_PLATFORM)),
         0};
-    try {
+    open_device([&] {
       context_ = CL_CREATE(Context, properties.data(), 1U, &device, nullptr, nullptr);
       queue_ = CL_CREATE(CommandQueue, context_, device,
                          cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
-    } catch (const Refused& refusal) {  // Another job may hold it.
-      throw CannotMeasure{transient(refusal.what())};
-    }
+    });
     return context_;
   }
 

@@ -1,5 +1,6 @@
 #include "probe/gpu/vulkan/adapter.hpp"
 
+#include "probe/gpu/analysis/driver_text.hpp"
 #include "probe/gpu/analysis/identity.hpp"
 
 namespace hwquirk::gpu::vulkan {

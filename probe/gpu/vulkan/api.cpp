@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "probe/gpu/analysis/identity.hpp"
+#include "probe/gpu/analysis/driver_text.hpp"
 #include "probe/gpu/runtime_library.hpp"
 
 namespace hwquirk::gpu::vulkan {

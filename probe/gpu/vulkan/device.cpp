@@ -1,3 +1,4 @@
+#include "probe/gpu/analysis/driver_text.hpp"
 #include "probe/gpu/analysis/identity.hpp"
 #include "probe/gpu/vulkan/queue.hpp"
 
@@ -13,6 +14,9 @@ class VulkanDevice final : public Device {
     return text_of(adapter_.core.properties.deviceName);
   }
   [[nodiscard]] Facts identity() const override { return adapter_.identity(); }
+  [[nodiscard]] bool is_vega() const override {
+    return is_vega_pci_id(adapter_.core.properties.vendorID, adapter_.core.properties.deviceID);
+  }
   [[nodiscard]] bool offers(Feature feature) const override { return usable().offers(feature); }
   [[nodiscard]] bool offers(const AtomicCase& atomic) const override {
     return usable().offers(atomic);

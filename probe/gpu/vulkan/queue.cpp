@@ -21,11 +21,7 @@ VkDevice create_device(const Adapter& adapter) {
       .enabledExtensionCount = static_cast<std::uint32_t>(adapter.extensions.size()),
       .ppEnabledExtensionNames = adapter.extensions.data()};
   VkDevice device{};
-  try {
-    VK_TRY(CreateDevice, adapter.handle, &info, nullptr, &device);
-  } catch (const Refused& refusal) {  // Another job may hold it.
-    throw CannotMeasure{transient(refusal.what())};
-  }
+  open_device([&] { VK_TRY(CreateDevice, adapter.handle, &info, nullptr, &device); });
   return device;
 }
 
@@ -190,8 +186,7 @@ void Queue::wait() {
 
 void Queue::run(const Launch& launch, Buffers& buffers) {
   wait();
-  const std::array parts{std::as_writable_bytes(std::span(buffers.words)),
-                         std::span(buffers.cells)};
+  const auto parts = buffers.bytes();
   const std::array<VkDeviceSize, 2> offsets{0, parts[0].size()};
   const std::array handles{
       buffer(Use::words, parts[0].size()).handle,
