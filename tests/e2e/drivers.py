@@ -8,6 +8,7 @@ import pytest
 from harness import BUILD, probe_all
 
 NO_CACHES = {"MESA_SHADER_CACHE_DISABLE": "true", "POCL_KERNEL_CACHE": "0"}
+STAND_IN = BUILD / "tests/stand_in"
 
 
 def installed(folder, pattern):
@@ -32,6 +33,12 @@ def opencl(driver):
 def faulty_lavapipe(fault):
     layer = {"VK_LAYER_PATH": str(BUILD / "tests/layers"), "INJECT": fault}
     return {**lavapipe(), **layer, "VK_INSTANCE_LAYERS": "VK_LAYER_hwquirk_faults"}
+
+
+def stand_in_runtime(api, fault):
+    installed(STAND_IN / "lib", "libcuda.so.1" if api == "cuda" else "libamdhip64.so.5")
+    folders = {"ROCM_PATH": str(STAND_IN), "CUDA_PATH": str(STAND_IN)}
+    return {**folders, "INJECT": fault, "STAND_IN_CACHE": os.environ["OPEN_TMP"]}
 
 
 def probe_one(api, *args, **options):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from drivers import healthy_lavapipe, installed, lavapipe, named, only_version, opencl, probe_one
-from harness import BUILD, ONE_CPU, probe_all, run, two_cpus
+from faults import broken_driver
+from harness import ONE_CPU, probe_all, run, two_cpus
 
 NEVER_ON_MESA = {
     "atomic.wrong_return_value",
@@ -253,17 +254,12 @@ def test_redaction_removes_the_uuid():
     [("crash", "driver.crash"), ("exit", "driver.crash"), ("hang", "driver.hang")],
 )
 def test_a_driver_that_fails_to_load_does_not_hide_the_others(tmp_path, api, fault, quirk):
-    library = str(BUILD / "tests/libbroken_driver.so")
+    env = broken_driver(api, fault) | {"TMPDIR": str(tmp_path / "tmp")}
     if api == "vulkan":
-        icd = {"library_path": library, "api_version": "1.1.0"}
-        (tmp_path / "bad.json").write_text(json.dumps({"file_format_version": "1.0.0", "ICD": icd}))
-        env = {"VK_ICD_FILENAMES": f"{tmp_path}/bad.json:{lavapipe()['VK_ICD_FILENAMES']}"}
+        env["VK_ICD_FILENAMES"] += f":{lavapipe()['VK_ICD_FILENAMES']}"
     else:
-        (tmp_path / "bad.icd").write_text(library + "\n")
-        shutil.copy(opencl("pocl")["OCL_ICD_VENDORS"], tmp_path)
-        env = {"OCL_ICD_VENDORS": str(tmp_path)}
+        shutil.copy(opencl("pocl")["OCL_ICD_VENDORS"], env["OCL_ICD_VENDORS"])
     (tmp_path / "tmp").mkdir()
-    env |= {"INJECT": fault, "TMPDIR": str(tmp_path / "tmp")}
     good, bad = probe_all("--device", api, "--only", "identity", "--timeout", "1", env=env).values()
     assert good["device.software"]
     assert good.found() == set()

@@ -2,6 +2,7 @@
 
 import pytest
 from drivers import faulty_lavapipe, healthy_lavapipe, probe_one
+from faults import each_fault
 
 
 def probe_with(fault, *args):
@@ -13,32 +14,14 @@ def outcomes(device, outcome):
     return {name for name, check in device.record["checks"].items() if check["outcome"] == outcome}
 
 
-@pytest.mark.parametrize(
-    ("fault", "area", "quirks"),
-    [
-        ("fast_timestamps", "timer", {"timer.wrong_rate"}),
-        ("slow_timestamps", "timer", {"timer.wrong_rate"}),
-        ("zero_timestamps", "timer", {"timer.stalled", "timer.bad_first_read"}),
-        ("coarse_timestamps", "timer", {"timer.coarse"}),
-        ("backward_timestamps", "timer", {"timer.backwards"}),
-        ("late_timebase", "timer", {"timer.bad_first_read"}),
-        ("narrow_timestamps", "timer", {"timer.timestamps_wrap"}),
-        ("no_timestamps", "timer", {"timer.no_timestamps"}),
-        ("zero_period", "timer", {"timer.zero_period"}),
-        ("refuse_shared", "team", {"team.shared_memory_below_claimed"}),
-        ("claim_wide_subgroups", "team", {"team.subgroup_size_differs", "team.wide_subgroups"}),
-        ("wrong_shuffle", "team", {"team.subgroup_operation_wrong"}),
-        ("add_is_or", "atomic", {"atomic.lost_updates", "atomic.no_int64"}),
-        ("unsigned_max", "atomic", {"atomic.lost_updates"}),
-        ("tanh_overflows", "math", {"math.tanh_nan"}),
-        ("unsigned_remainder", "math", {"math.signed_remainder_unsigned"}),
-        ("refuse_all", "kernel", {"kernel.unusable"}),
-        ("narrow_types", "math", {"math.no_f64", "math.no_int64"}),
-        ("no_dispatch", "kernel,team,atomic", {"kernel.unusable"}),
-    ],
-)
-def test_a_fault_gives_its_quirks(fault, area, quirks):
-    assert probe_with(fault, "--only", area)[1] == quirks
+@each_fault("vulkan")
+def test_a_fault_gives_its_quirks(fault):
+    assert fault.probe().found() - healthy_lavapipe().found() == fault.quirks
+
+
+@each_fault("loading_vulkan", "loading_opencl")
+def test_a_driver_that_fails_as_it_loads(fault):
+    assert fault.probe().found() == fault.quirks
 
 
 def test_the_error_of_scaled_timestamps_is_measured():
@@ -46,15 +29,9 @@ def test_the_error_of_scaled_timestamps_is_measured():
     assert device["timer.rate_error_ppm"] == pytest.approx(40.667e6, rel=0.05)
 
 
-@pytest.mark.parametrize(
-    ("fault", "fatal"),
-    [("wrong_large", False), ("refuse_large", False), ("lose_large", True), ("exit_large", True)],
-)
-def test_large_teams_that_fail(fault, fatal):
-    device, new = probe_with(fault, "--only", "team,math" if fault == "lose_large" else "team")
-    assert new - {"team.at_most_256"} == {"team.below_claimed"} | (
-        {"driver.crash"} if fatal else set()
-    )
+@pytest.mark.parametrize("fault", ["wrong_large", "refuse_large", "lose_large", "exit_large"])
+def test_the_search_goes_on_past_large_teams_that_fail(fault):
+    device, _ = probe_with(fault, "--only", "team")
     assert (device["team.max_size"], device["team.max_size_claimed"]) == (256, 1024)
     assert "at_least" not in device.facts["team.max_size"]
     assert device["team.subgroup_ballot"]
@@ -92,6 +69,13 @@ def test_running_out_of_memory_is_a_transient_unknown(fault, quirk):
     assert new == set()
     assert device.verdicts[quirk]["transient"]
     assert device.facts["team.max_size"]["transient"]
+
+
+def test_host_atomics_on_a_vega_need_hazardous():
+    careful, _ = probe_with("vega_20", "--only", "atomic")
+    assert "--hazardous" in careful.facts["atomic.add_i32_host"]["unknown"]
+    assert careful["atomic.add_i32_global"]
+    assert healthy_lavapipe()["atomic.add_i32_host"]
 
 
 def test_a_death_under_a_tight_memory_limit_is_no_finding():

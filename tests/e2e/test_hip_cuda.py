@@ -2,15 +2,14 @@
 
 import functools
 import json
-import os
 import shutil
 from pathlib import Path
 
 import pytest
-from drivers import installed, named, only_version, probe_one
+from drivers import STAND_IN, installed, named, only_version, probe_one, stand_in_runtime
+from faults import each_fault
 from harness import BUILD, probe_all, run, two_cpus
 
-STAND_IN = BUILD / "tests/stand_in"
 WAVEFRONTS = {"gfx906": 64, "gfx908": 64, "gfx90a": 64, "gfx1030": 32}
 
 
@@ -154,9 +153,7 @@ def test_the_cuda_stub_is_no_driver(tmp_path):
 
 @functools.cache
 def stand_in(api, fault, *args):
-    installed(STAND_IN / "lib", "libcuda.so.1" if api == "cuda" else "libamdhip64.so.5")
-    env = {"ROCM_PATH": str(STAND_IN), "CUDA_PATH": str(STAND_IN), "INJECT": fault}
-    return probe_one(api, *args, env={**env, "STAND_IN_CACHE": os.environ["OPEN_TMP"]})
+    return probe_one(api, *args, env=stand_in_runtime(api, fault))
 
 
 @two_cpus
@@ -174,57 +171,27 @@ def test_a_healthy_stand_in_raises_no_alarm(api):
     assert device.evidence("atomic.add_f64_managed_system")["contended"]
 
 
-@two_cpus
-@pytest.mark.parametrize(
-    ("fault", "area", "quirks", "fact", "finding"),
-    [
-        (
-            "reductions",
-            "team",
-            {"team.below_claimed", "team.at_most_256"},
-            "team.reduction_max_size",
-            "256",
-        ),
-        ("ballot_32", "team", {"team.subgroup_operation_wrong"}, "team.subgroup_ballot", "False"),
-        (
-            "float_atomics",
-            "atomic",
-            {"atomic.lost_updates", "atomic.no_float_add", "atomic.unsafe_float_lost"},
-            "atomic.wrong_operations",
-            "atomic.add_f32_global",
-        ),
-        (
-            "complex_atomics",
-            "atomic",
-            {"atomic.lost_updates"},
-            "atomic.wrong_operations",
-            "atomic.add_complex_f32_global",
-        ),
-        (
-            "unsafe_atomics",
-            "atomic",
-            {"atomic.unsafe_float_lost"},
-            "atomic.wrong_unsafe_operations",
-            "atomic.add_f32_host_unsafe",
-        ),
-        (
-            "min_returns_new",
-            "atomic",
-            {"atomic.wrong_return_value", "atomic.no_float_min_max"},
-            "atomic.wrong_returns",
-            "atomic.min_f32_global",
-        ),
-        ("clock_20_bits", "timer", {"timer.kernel_clock_narrow"}, "timer.kernel_clock_bits", "20"),
-        ("zero_period", "timer", {"timer.zero_period"}, "timer.kernel_clock_claimed_hz", "0"),
-        ("lose", "kernel", {"driver.crash"}, "driver.crashed_checks", "kernel.loops"),
-        ("hang", "atomic", {"driver.hang"}, "driver.hung_checks", "atomic.operations"),
-    ],
-)
-def test_a_faulty_stand_in(fault, area, quirks, fact, finding):
+FINDINGS = {
+    "reductions": ("team.reduction_max_size", "256"),
+    "ballot_32": ("team.subgroup_ballot", "False"),
+    "float_atomics": ("atomic.wrong_operations", "atomic.add_f32_global"),
+    "complex_atomics": ("atomic.wrong_operations", "atomic.add_complex_f32_global"),
+    "unsafe_atomics": ("atomic.wrong_unsafe_operations", "atomic.add_f32_host_unsafe"),
+    "min_returns_new": ("atomic.wrong_returns", "atomic.min_f32_global"),
+    "no_pcie_atomics": ("atomic.wrong_operations", "atomic.cas_i32_host"),
+    "clock_20_bits": ("timer.kernel_clock_bits", "20"),
+    "zero_period": ("timer.kernel_clock_claimed_hz", "0"),
+    "lose": ("driver.crashed_checks", "kernel.loops"),
+    "hang": ("driver.hung_checks", "atomic.operations"),
+}
+
+
+@each_fault("hip")
+def test_a_faulty_stand_in(fault):
     expected = stand_in("hip", "none").found()
-    timeout = ["--timeout", "1"] if fault == "hang" else []
-    device = stand_in("hip", fault, "--only", area, *timeout)
-    assert device.found() - expected == quirks
+    device = fault.probe()
+    assert device.found() - expected == fault.quirks
+    fact, finding = FINDINGS[fault.name]
     assert finding in str(device[fact]).split()
 
 
@@ -244,8 +211,7 @@ def test_running_out_of_gpu_memory_is_no_quirk():
 
 
 def test_each_device_is_probed_apart():
-    installed(STAND_IN / "lib", "libamdhip64.so.5")
-    env = {"ROCM_PATH": str(STAND_IN), "INJECT": "two_devices"}
+    env = stand_in_runtime("hip", "two_devices")
     result = run("probe", "--device", "hip1", "--only", "identity", "-o", "-", env=env)
     (facts,) = (device["facts"] for device in json.loads(result.stdout)["devices"].values())
     assert facts["device.pci_address"]["value"] == "0000:c2:00.0"
@@ -259,6 +225,15 @@ def test_a_driver_without_a_compiler_still_gives_identity_and_limits(tmp_path):
     assert (device["device.name"], device["team.max_size_claimed"]) == ("Stand-in", 1024)
     assert "install hiprtc, or set ROCM_PATH" in device.facts["team.max_size"]["unknown"]
     assert device.state("atomic.lost_updates") == "unknown"
+
+
+def test_a_function_that_the_runtime_lacks_is_no_crash(tmp_path):
+    env = stand_in_runtime("hip", "none") | {"ROCM_PATH": str(tmp_path)}
+    runtime = shutil.copytree(STAND_IN / "lib", tmp_path / "lib") / "libamdhip64.so.5"
+    runtime.write_bytes(runtime.read_bytes().replace(b"hipEventRecord", b"hipEventRenamd"))
+    device = probe_one("hip", "--only", "timer", env=env)
+    assert "it has no hipEventRecord" in device.facts["timer.step_ns"]["unknown"]
+    assert device.state("driver.crash") != "present"
 
 
 def test_a_nearly_full_gpu_is_spared_the_private_array():
@@ -281,13 +256,7 @@ def test_a_missing_temporary_folder_is_not_blamed_on_the_compiler():
 
 @two_cpus
 def test_separate_cards_are_measured_side_by_side(tmp_path):
-    installed(STAND_IN / "lib", "libamdhip64.so.5")
-    env = {
-        "ROCM_PATH": str(STAND_IN),
-        "INJECT": "two_devices",
-        "STAND_IN_CACHE": os.environ["OPEN_TMP"],
-        "STAND_IN_MEETING": f"{tmp_path}/",
-    }
+    env = stand_in_runtime("hip", "two_devices") | {"STAND_IN_MEETING": f"{tmp_path}/"}
     devices = probe_all("--device", "hip", "--only", "kernel", env=env)
     assert [device["kernel.loop_iterations"] for device in devices.values()] == [1_000_000] * 2
     assert devices["hip1"]["device.pci_address"] == "0000:c2:00.0"
