@@ -25,6 +25,7 @@ struct QuirkText {
   ApiSet applies_to;
   std::vector<std::string> sources;
   std::string rule;
+  bool from_site = false;  // Not stored. It replaces any built-in entry whole.
 };
 
 struct VerdictRecord {

@@ -88,7 +88,7 @@ ApiSet apis_of(const ManifestData& manifest, const QuirkId& id) {
   const auto* quirk = find_quirk(manifest, id);
   if (quirk == nullptr) reject_id(manifest, id.text(), IdKind::quirk);
   auto apis = quirk->applies_to;
-  if (!is_of_this_release(manifest) && builtin_database().quirks.contains(id))
+  if (!quirk->from_site && !is_of_this_release(manifest) && builtin_database().quirks.contains(id))
     apis.merge(ApiSet(builtin_database().quirks.at(id).text.applies_to));
   return apis;
 }

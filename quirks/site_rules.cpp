@@ -31,6 +31,7 @@ void add_entry(ManifestData& manifest, const QuirkId& id, const Quirk& quirk) {
   auto text = quirk.text;
   text.rule += fmt::format(" ({})", place_of(quirk.origin));
   auto& stored = manifest.quirks[id];
+  stored.from_site = text.from_site = true;
   if (pool && stored.rule.starts_with(quirk.text.rule + " (") &&
       stored.applies_to == text.applies_to)
     return;

@@ -53,7 +53,8 @@ foreach(name example queries)
 endforeach()
 
 # These are only for the linters: the tests and the benchmark build them as outside projects.
-file(GLOB others CONFIGURE_DEPENDS bench/*.cpp fuzz/*.cpp consumer/with_*.cpp ../examples/*/*.cpp)
+file(GLOB others CONFIGURE_DEPENDS bench/*.cpp faults/hold_counters.cpp fuzz/*.cpp
+     consumer/with_*.cpp ../examples/*/*.cpp)
 add_library(only_linted OBJECT EXCLUDE_FROM_ALL ${others})
 hwquirk_internal(only_linted)
 set_target_properties(only_linted PROPERTIES UNITY_BUILD OFF)

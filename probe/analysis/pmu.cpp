@@ -33,9 +33,9 @@ Precision judge_precision(std::vector<LoopRuns> sizes, const InterruptedRuns& in
                           {"most_excess", most},
                           {"longest_loop", interrupted.runs.turns},
                           {"interrupts", interrupted.interrupts}};
-  if (least == most && needs_interrupts && interrupted.interrupts == 0) {
+  if (needs_interrupts && interrupted.interrupts == 0) {
     const auto untested = unmeasured(transient("no timer interrupt could be forced"), evidence);
-    return {measured(overhead), untested, untested};
+    return {measured(overhead), least == most ? untested : measured(false, evidence), untested};
   }
   const auto& counts = interrupted.runs.counts;
   const auto calm = std::ssize(counts) * (overhead + per_turn * interrupted.runs.turns);

@@ -72,7 +72,7 @@ Exit merge_command(const Paths& files, const Paths& site_rules, const std::strin
   std::erase_if(members, [&](const std::string& file) {
     std::error_code no_such_file;
     return std::filesystem::equivalent(file, output, no_such_file) &&
-           std::ranges::count(files, file) == 0;
+           std::ranges::count(files, file) == 0 && load_manifest(file).is_pool();
   });
   if (members.empty())
     fail("{}: there is no *.json file here but the output", fmt::join(files, ", "));

@@ -117,16 +117,15 @@ std::optional<Event> replay_event(const CoreKind& kind,
 
 void measure_each_kind(const Machine& machine, const Reporter& out, const CheckId& check,
                        const std::function<Facts(const Core&)>& experiment) {
-  // While another user holds counters, the events that are left are not the machine's.
-  const auto& replay = out.earlier("pmu.replay_event");
-  const bool crowded = !replay.value && replay.unknown.transient;
-  const auto missing = crowded ? replay.unknown : why_events_are_missing(out.earlier("pmu.state"));
+  const auto missing = why_events_are_missing(out.earlier("pmu.state"));
   std::optional<Counter> hold;
   std::vector<std::pair<std::string, Facts>> by_kind;
   for (const auto& kind : core_kinds(machine)) {
-    Core core{kind, parse_usable(out.earlier(kind.fact("events")))};
-    if (core.usable.empty()) throw CannotMeasure{missing};
-    if (!crowded) core.replay = replay_event(kind, core.usable);
+    const auto& events = out.earlier(kind.fact("events"));
+    if (!events.value && events.unknown.transient) throw CannotMeasure{events.unknown};
+    const auto usable = parse_usable(events);
+    if (usable.empty()) throw CannotMeasure{missing};
+    const Core core{kind, usable, replay_event(kind, usable)};
     if (!hold) hold = hold_pmu();
     const Pinned pinned(kind.nearest_cpu());
     auto facts = experiment(core);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "quirks/embedded.hpp"
@@ -58,17 +57,15 @@ bool mark_checks_not_run(ManifestData& manifest) {
 }
 
 // SpecLockMap is a bit in a register that no file shows, and that a reboot sets back.
-// Returns whether the check that found it is older than this boot, and has been dropped.
+// Returns whether the answer was of another boot or machine, and has been dropped.
 bool forget_speclockmap(DeviceRecord& device) {
   const FactId fact("pmu.speclockmap_enabled");
-  const auto check = device.checks.find("pmu.defects");
-  struct sysinfo system {};
-  if (!fact_in(device.facts, fact).value || check == device.checks.end() || sysinfo(&system) != 0)
+  const auto& record = fact_in(device.facts, fact);
+  const auto boot = record.evidence.find("boot");
+  if (!record.value || (boot != record.evidence.end() && boot->second == Value(current_boot())))
     return false;
-  const auto booted = std::chrono::system_clock::now() - std::chrono::seconds(system.uptime);
-  if (check->second.measured_at >= booted) return false;
-  device.checks.erase(check);
-  device.facts[fact] = unmeasured(transient("the machine has restarted since it was measured"));
+  device.checks.erase("pmu.defects");
+  device.facts[fact] = unmeasured(transient("it was measured in another boot"));
   return true;
 }
 

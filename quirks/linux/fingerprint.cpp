@@ -105,6 +105,10 @@ std::string current_clocksource() {
   return read_system_file("/sys/devices/system/clocksource/clocksource0/current_clocksource");
 }
 
+std::string current_boot() {
+  return concealed(read_system_file("/proc/sys/kernel/random/boot_id"));
+}
+
 Fingerprint fingerprint_of(Api api, std::string_view target) {
   Fingerprint print{{"probe", fmt::format("{} {}", HWQUIRK_VERSION, embedded::facts_digest())}};
   const LibraryFinder libraries;

@@ -10,4 +10,7 @@ Fingerprint fingerprint_of(Api api, std::string_view target = {});
 
 std::string current_clocksource();
 
+// Differs on every machine, and after every reboot.
+std::string current_boot();
+
 }  // namespace hwquirk

@@ -25,7 +25,7 @@ LIBRARIES = {
 }
 
 
-def make_initramfs(folder, arguments, without):
+def make_initramfs(folder, arguments, without, neighbour):
     root = folder / "root"
     for name in ("bin", "dev", "etc", "lib", "proc", "sys"):
         (root / name).mkdir(parents=True)
@@ -35,6 +35,11 @@ def make_initramfs(folder, arguments, without):
     for source, names in LIBRARIES.items():
         for name in set(names) - set(without):
             shutil.copy(source / name, root / "lib")
+    if neighbour:
+        source = ROOT / f"tests/faults/{neighbour}.cpp"
+        subprocess.check_call(
+            ["aarch64-linux-gnu-g++", source, "-static", "-o", root / "neighbour"]
+        )
     (root / "etc/passwd").write_text("nobody:x:65534:65534::/:/bin/sh\n")
     (root / "arguments").write_text(arguments)
     script = "chmod -R a+rX . && find . | cpio --quiet -o -H newc -R 0:0 >../initrd"
@@ -42,7 +47,9 @@ def make_initramfs(folder, arguments, without):
     return folder / "initrd"
 
 
-def manifest_text(arguments="--only pmu", cpu="neoverse-n1,pmu=on", sysctls=(), without=()):
+def manifest_text(
+    arguments="--only pmu", cpu="neoverse-n1,pmu=on", sysctls=(), without=(), neighbour=""
+):
     if not (SYSROOT / "vmlinuz").exists():
         pytest.skip("no arm64 kernel: scripts/test fetches one on Debian")
     settings = [f"sysctl.kernel.{setting}" for setting in ("perf_event_paranoid=2", *sysctls)]
@@ -50,7 +57,7 @@ def manifest_text(arguments="--only pmu", cpu="neoverse-n1,pmu=on", sysctls=(), 
         -icount shift=0,sleep=off -rtc base=2024-01-01,clock=vm -nic none -no-reboot"""
     with tempfile.TemporaryDirectory() as folder:
         command = [tool("qemu-system-aarch64"), *machine.split(), "-kernel", SYSROOT / "vmlinuz"]
-        command += ["-initrd", make_initramfs(Path(folder), arguments, without)]
+        command += ["-initrd", make_initramfs(Path(folder), arguments, without, neighbour)]
         command += ["-append", " ".join(["console=ttyAMA0 quiet panic=-1", *settings])]
         console = subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True, timeout=240)
     text, _, rest = console.partition("BEGIN-MANIFEST\n")[2].partition("END-MANIFEST ")

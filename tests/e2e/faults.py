@@ -1,6 +1,5 @@
 """Every injected fault, and the quirks that it must give. The tests and stability.py share them."""
 
-import ctypes
 import json
 import os
 import tempfile
@@ -11,9 +10,7 @@ import pytest
 from drivers import faulty_lavapipe, stand_in_runtime
 from harness import BUILD, ONE_CPU, inject, probe_all, two_cpus
 
-
-def large_timer_slack():
-    ctypes.CDLL(None).prctl(29, ctypes.c_ulong(30_000_000), 0, 0, 0)  # PR_SET_TIMERSLACK
+LARGE_TIMER_SLACK = ["sh", "-c", 'echo 30000000 >/proc/self/timerslack_ns && exec "$@"', "sh"]
 
 
 def broken_driver(api, fault):
@@ -53,7 +50,7 @@ class Fault:
             case ["loading", api]:
                 return api, {"env": broken_driver(api, self.name)}
             case ["slack"]:
-                return "cpu", {"preexec_fn": large_timer_slack}
+                return "cpu", {"under": LARGE_TIMER_SLACK}
             case ["counter"]:
                 return "cpu", {
                     "binary": BUILD / "tests/hwquirk_faulty_counter",

@@ -80,18 +80,15 @@ def test_a_transient_unknown_is_measured_again_after_a_pause(age, expected, cach
     assert run("has", "math.tanh_nan").stdout == expected
 
 
-@pytest.mark.parametrize(("rebooted", "expected"), [(False, 1), (True, 2)])
-def test_speclockmap_is_measured_again_after_a_reboot(rebooted, expected, probes, cache):
+def test_speclockmap_of_another_boot_is_measured_again(probes, cache):
     def with_workaround(_, cpu):
-        cpu["facts"]["pmu.speclockmap_enabled"] = {"value": False}
-        if rebooted:
-            cpu["checks"]["pmu.defects"]["measured_at"] = 1
+        cpu["facts"]["pmu.speclockmap_enabled"] = {"value": False, "evidence": {"boot": "another"}}
 
     run("probe", "--device", "cpu")
     edit_entry(cache, with_workaround)
     run("has", "pmu.speclockmap")
     run("has", "pmu.speclockmap")
-    assert probes() == expected
+    assert probes() == 2
 
 
 def test_a_probe_cut_short_marks_its_checks_for_another_try(cache):

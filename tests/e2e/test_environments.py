@@ -72,8 +72,8 @@ def test_zen_4_tears_its_64_byte_accesses(native):
         pytest.skip("this tear was seen on Zen 4, which splits such an access in two")
     if "value" not in native.facts["atomic.aligned_64_bytes_tear"]:
         pytest.skip("AVX-512 is hidden here")
-    tears = [probe("--only", "atomic")["atomic.aligned_64_bytes_tear"] for _ in range(5)]
-    assert tears.count(True) >= 4
+    facts = [probe("--only", "atomic").facts["atomic.aligned_64_bytes_tear"] for _ in range(5)]
+    assert [fact.get("value") for fact in facts].count(True) >= 4
 
 
 @x86_only

@@ -69,6 +69,16 @@ def test_without_libpfm4_or_lse_and_with_user_reads_allowed():
     assert cpu.state("pmu.ll_sc_unrepeatable") == "present"
 
 
+def test_counters_that_a_profiler_holds_give_no_verdict_and_are_tried_again():
+    cpu = arm_machine(neighbour="hold_counters")
+    assert cpu["pmu.cycles_state"] == "usable"  # It has a counter of its own.
+    assert cpu.found() == set()
+    for quirk in ("pmu.inexact_count", "pmu.silent_event", "pmu.group_never_runs"):
+        assert cpu.verdicts[quirk]["transient"]
+    checks = cpu.record["checks"]
+    assert all(checks[name]["unsettled_runs"] for name in checks if name.startswith("pmu."))
+
+
 def test_no_pmu():
     cpu = arm_machine(cpu="neoverse-n1,pmu=off")
     assert cpu["pmu.state"] == "absent"

@@ -80,15 +80,33 @@ TEST_CASE("a quirk is not absent on a device that an older release did not judge
   CHECK(query_quirk(old, "timer.stalled", Selector("all")).state == State::unknown);
 }
 
-TEST_CASE("what a partial probe left out of the cache skips no test") {
+ManifestData through_the_cache(const Facts& facts) {
   const FileTree folder({{"other", ""}, {"files", ""}});
   setenv("HWQUIRK_CACHE_DIR", folder.root().c_str(), 1);
-  auto partial = with_devices({{"cpu", {{"atomic.add_i32", measured(false)}}}});
-  const auto fingerprint = partial.devices.at({}).fingerprint = fingerprint_of(Api::cpu);
-  replace_file(cache_path(Api::cpu, fingerprint), to_json(partial), 0644);
-  const auto cached = cached_manifest_of_this_job(Api::cpu);
+  auto entry = with_devices({{"cpu", facts}});
+  const auto fingerprint = entry.devices.at({}).fingerprint = fingerprint_of(Api::cpu);
+  replace_file(cache_path(Api::cpu, fingerprint), to_json(entry), 0644);
+  auto cached = cached_manifest_of_this_job(Api::cpu);
+  unsetenv("HWQUIRK_CACHE_DIR");
+  return cached;
+}
+
+TEST_CASE("what a partial probe left out of the cache skips no test") {
+  const auto cached = through_the_cache({{"atomic.add_i32", measured(false)}});
   CHECK(unmet_need(cached, "atomic.add_i32", Selector("cpu")).has_value());
   CHECK_FALSE(unmet_need(cached, "atomic.cas_128", Selector("cpu")).has_value());
+}
+
+TEST_CASE("the cache keeps SpecLockMap for one boot") {
+  const auto state = [](const std::string& boot) {
+    const auto cached =
+        through_the_cache({{"device.vendor", measured("AMD")},
+                           {"cpu.family", measured(25)},
+                           {"pmu.speclockmap_enabled", measured(false, {{"boot", boot}})}});
+    return query_quirk(cached, "pmu.speclockmap", Selector("cpu")).state;
+  };
+  CHECK(state(current_boot()) == State::absent);
+  CHECK(state("another") == State::unknown);
 }
 
 TEST_CASE("selectors") {

@@ -7,6 +7,7 @@
 #include "probe/pmu/core_kind.hpp"
 #include "probe/pmu/counter.hpp"
 #include "quirks/files.hpp"
+#include "quirks/linux/fingerprint.hpp"
 
 namespace hwquirk {
 namespace {
@@ -39,8 +40,10 @@ FactRecord speclockmap(const Core& core) {
   const Counter counter(event_attributes(core.kind.raw_type, speclockmap_commits));
   const Counter control(event_attributes(core.kind.raw_type, cacheable_locks));
   if (counter.refusal() != 0 || control.refusal() != 0) return refused("the lock event");
-  return speclockmap_fact(count_operations(counter, atomic_adds),
-                          count_operations(control, atomic_adds));
+  auto fact = speclockmap_fact(count_operations(counter, atomic_adds),
+                               count_operations(control, atomic_adds));
+  fact.evidence.emplace("boot", current_boot());  // The cache keeps it for this boot only.
+  return fact;
 }
 
 // KVM re-creates a counter when the guest enables it again, and its host refused one with IN_TXCP.

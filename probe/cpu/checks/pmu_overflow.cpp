@@ -13,6 +13,8 @@ namespace {
 // A real-time signal, because those queue and are not merged.
 int overflow_signal() { return SIGRTMIN + 1; }
 
+constexpr std::int64_t overshoot = 1000;  // As in the rule of pmu.overflow_overshoot.
+
 std::atomic<int> signals = 0;
 
 Counter signalling_counter(perf_event_attr attributes, std::int64_t period) {
@@ -97,9 +99,13 @@ void measure_event(Event event, const Core& core, const Reporter& out, Facts& fa
   const std::int64_t by_default = event == core.replay ? 200 : 25;
   const auto trials =
       skid_trials(attributes, work, out.options().thorough ? 100 * by_default : by_default, out);
-  if (event == core.replay && trials.lost == 0 && std::ssize(trials.skids) < by_default)
-    throw CannotMeasure{transient("there was too little time for the overflow trials")};
   facts.merge(skid_facts(name_of(event), trials));
+  if (trials.lost == 0 && std::ssize(trials.skids) < by_default) {
+    // A few trials can show an overshoot, but cannot clear the counter of one.
+    const auto too_few = unmeasured(transient("there was too little time for the overflow trials"));
+    facts[event_fact(event, "overflows_lost")] = too_few;
+    if (std::ranges::max(trials.skids) <= overshoot) facts[event_fact(event, "skid_max")] = too_few;
+  }
   facts[event_fact(event, "overflows_delivered_percent")] = delivery_fact(attributes, work);
   facts[event_fact(event, "period_change_works")] =
       trials.lost == 0 ? period_change_fact(attributes, work)

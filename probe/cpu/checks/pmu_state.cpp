@@ -92,6 +92,7 @@ void measure_pmu_state(const Machine& machine, const Reporter& out) {
       facts[event_fact(event, "state")] = measured(name_of(trial.state), {{"trial", trial.detail}});
       if (trial.state == CounterState::usable) usable[event] = software_attributes(event);
     }
+    if (crowded) continue;  // The events that are left say nothing of the machine.
     const auto replay = replay_event(kind, usable);
     facts["pmu.replay_event"] =
         replay ? measured(name_of(*replay))
@@ -99,7 +100,9 @@ void measure_pmu_state(const Machine& machine, const Reporter& out) {
     facts[kind.fact("events")] =
         measured(describe_usable(usable), {{"kind", kind.name}, {"cpus", kind.cpus.size()}});
   }
-  out.report(worst_of_kinds(by_kind));
+  auto worst = worst_of_kinds(by_kind);
+  if (crowded) worst.erase("pmu.replay_event");
+  out.report(worst);
   out.report("pmu.core_kinds", measured(by_kind.size()));
 
   const auto& hypervisor = machine.identity.hypervisor;
@@ -107,7 +110,7 @@ void measure_pmu_state(const Machine& machine, const Reporter& out) {
                               ? measured(name_of(best))
                               : state_fact(explain_hardware_state(
                                     best, !hypervisor.empty() && hypervisor != "none")));
-  if (crowded) out.report("pmu.replay_event", no_free_counter());
+  if (crowded) throw CannotMeasure{no_free_counter().unknown};
   throw CannotMeasure{lasting("this job has no such kind of core")};
 }
 

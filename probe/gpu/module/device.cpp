@@ -3,6 +3,7 @@
 #include <cmath>
 #include <deque>
 
+#include "probe/gpu/analysis/driver_text.hpp"
 #include "probe/gpu/analysis/identity.hpp"
 #include "probe/gpu/module/dialect.hpp"
 #include "probe/gpu/module/runtime.hpp"
