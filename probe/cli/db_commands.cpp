@@ -62,8 +62,10 @@ std::string lint(const Database& rules, bool shipped) {
 Exit db_list_command(const Source& source, const ListRequest& request) {
   const auto selector = source.selector("all");
   std::string lines;
+  std::set<std::string> areas;
   if (request.facts) {
     for (const auto id : builtin_catalog().ids()) {
+      areas.emplace(FactId(id).area());
       const auto& fact = *builtin_catalog().find(FactId(id));
       if (is_wanted(request, selector, id, fact.applies_to, fact.meaning))
         lines += fmt::format("{:<44} {:<8} {}\n", id, name_of(fact.type), fact.meaning);
@@ -72,6 +74,7 @@ Exit db_list_command(const Source& source, const ListRequest& request) {
     auto quirks = read_site_rules(source.site_rules).quirks;
     quirks.insert(builtin_database().quirks.begin(), builtin_database().quirks.end());
     for (const auto& [id, quirk] : quirks) {
+      areas.emplace(id.area());
       const auto& text = quirk.text;
       const auto all_text = fmt::format("{} {} {} {}", text.summary, text.workaround, text.rule,
                                         fmt::join(text.sources, " "));
@@ -84,6 +87,8 @@ Exit db_list_command(const Source& source, const ListRequest& request) {
       }
     }
   }
+  if (!request.area.empty() && !areas.contains(request.area))
+    fail("there is no area '{}': use {}", request.area, fmt::join(areas, ", "));
   print(lines);
   return Exit::yes;
 }

@@ -83,7 +83,8 @@ Exit probe_command(const ProbeRequest& request) {
   if (!request.output.empty()) write_output(request.output, to_json(probed.manifest));
   if (probed.path != "-" && probed.path != "/dev/stdout") {
     // The manifest is written, so the probe has succeeded even if nobody is reading.
-    write_all(STDOUT_FILENO, summary_text(probed.manifest, probed.path));
+    write_all(STDOUT_FILENO, summary_text(probed.manifest, probed.path,
+                                          request.output.empty() && request.target.empty()));
   }
   return Exit::yes;
 }

@@ -48,16 +48,16 @@ void add_verdict_fields(Table& fields, const VerdictRecord& record, const Facts&
   const auto add = [&](const char* label, std::string text) {
     fields.rows.push_back({{label}, {std::move(text)}});
   };
-  const auto& verdict = record.verdict;
-  add("Verdict",
-      verdict.state == State::unknown
-          ? fmt::format("unknown{}: {}", verdict.transient ? " for now" : "", verdict.reason)
-          : fmt::format("{} ({}): {}", name_of(verdict.state), name_of(verdict.basis),
-                        verdict.reason));
+  const auto text = [](const Verdict& verdict) {
+    const auto basis =
+        verdict.basis == Basis::none ? "" : fmt::format(" ({})", name_of(verdict.basis));
+    return fmt::format("{}{}{}: {}", name_of(verdict.state), verdict.transient ? " for now" : "",
+                       basis, verdict.reason);
+  };
+  add("Verdict", text(record.verdict));
   if (record.contradicts_identity)
     add("Note", "The database expects this quirk here, but the measurement is clean.");
-  if (const auto& overruled = record.overruled)
-    add("Overrules", fmt::format("{}: {}", name_of(overruled->state), overruled->reason));
+  if (record.overruled) add("Overrules", text(*record.overruled));
   if (!record.note.empty()) add("Note", record.note);
   for (const auto& id : record.facts) {
     add(&id == record.facts.data() ? "Evidence" : "",

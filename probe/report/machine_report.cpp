@@ -29,6 +29,7 @@ std::string way_to_know(const Verdict& verdict, const QuirkId& id, const Facts& 
        {"one CPU", "Give the job two CPUs."},
        {"--hazardous", "Probe with --hazardous, while nothing else needs the machine."},
        {"needs the GPU", "Probe on a machine that has the GPU."},
+       {"with a GPU", "Probe on a machine that has the GPU."},
        {"given up", "Update the driver: see driver.crash and driver.hang."}});
   if (verdict.transient)
     return "Probe again when the machine is less busy, or with a longer --timeout.";

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "probe/report/reports.hpp"
 #include "quirks/text.hpp"
 
@@ -83,34 +85,59 @@ void add_plots(Document& report, const Facts& facts) {
   report.insert(report.end(), plots.begin(), plots.end());
 }
 
-Cell atomic_cell(const Facts& facts, const FactId& id) {
-  const auto found = facts.find(id);
-  if (found == facts.end()) return {};
-  const auto& fact = found->second;
+Cell atomic_cell(const FactRecord& fact) {
+  const auto says = [&](const char* key, const Value& value) {
+    return fact.evidence.contains(key) && fact.evidence.at(key) == value;
+  };
   if (!fact.value) return {"unknown", Tone::unsure};
-  if (fact.value == Value(true)) return {"right", Tone::good};
-  const auto result = fact.evidence.find("result");
-  if (result == fact.evidence.end()) return {"no", Tone::unsure};
-  return result->second == Value("not_offered") ? Cell{"-"}
-                                                : Cell{result->second.text(), Tone::bad};
+  if (fact.value == Value(true)) {
+    const bool alone = says("contended", false) || says("control_failures", 0);
+    return alone ? Cell{"alone"} : Cell{"right", Tone::good};
+  }
+  if (!fact.evidence.contains("result")) return {"no", Tone::unsure};
+  return says("result", "not_offered") ? Cell{"-"}
+                                       : Cell{fact.evidence.at("result").text(), Tone::bad};
+}
+
+// "i32", or "f32_global_unsafe": by memory, then by kind of type, then by width.
+std::vector<std::string> atomic_rows(const Facts& facts) {
+  constexpr std::string_view prefix = "atomic.add_";
+  std::vector<std::string> rows;
+  for (const auto& fact : facts) {
+    // A GPU's facts without a memory only sum the others up.
+    if (fact.first.text().starts_with(prefix) && !facts.contains(fact_id("{}_global", fact.first)))
+      rows.push_back(fact.first.text().substr(prefix.size()));
+  }
+  std::ranges::stable_sort(rows, {}, [](const std::string& row) {
+    const auto digits = std::min(row.find_first_of("0123456789"), row.size());
+    const auto memory = std::min(row.find('_', digits), row.size());
+    return std::tuple(row.substr(memory), row.substr(0, digits), memory - digits);
+  });
+  return rows;
 }
 
 void add_atomics(Document& report, const Facts& facts) {
-  Table grid{Table::Kind::columns, {"", "add", "min", "max", "exchange", "cas"}};
-  const bool by_memory = facts.contains("atomic.add_i32_global");
-  constexpr std::string_view prefix = "atomic.add_";
-  for (const auto& fact : facts) {
-    if (!fact.first.text().starts_with(prefix)) continue;
-    // "i32", or "f32_global_unsafe". A GPU's facts without a memory only sum the others up.
-    const auto cell = fact.first.text().substr(prefix.size());
-    if (facts.contains(fact_id("{}_global", fact.first))) continue;
-    auto& row = grid.rows.emplace_back(Row{{cell}});
-    for (const auto& operation : std::span(grid.header).subspan(1))
-      row.push_back(atomic_cell(facts, fact_id("atomic.{}_{}", operation, cell)));
+  const auto rows = atomic_rows(facts);
+  Table grid{Table::Kind::columns, {""}};
+  for (const auto& row : rows) grid.rows.push_back({{row}});
+  bool any_known = false;
+  for (const char* operation : {"add", "min", "max", "exchange", "cas", "bitwise"}) {
+    const auto id = [&](const std::string& row) { return fact_id("atomic.{}_{}", operation, row); };
+    if (std::ranges::none_of(rows, [&](const auto& row) { return facts.contains(id(row)); }))
+      continue;
+    grid.header.emplace_back(operation);
+    for (auto& row : grid.rows) {
+      const auto fact = facts.find(id(row.front().text));
+      any_known |= fact != facts.end() && fact->second.value;
+      row.push_back(fact != facts.end() ? atomic_cell(fact->second) : Cell{});
+    }
   }
-  if (grid.rows.empty()) return;
+  if (!any_known) return;
   report.emplace_back(Heading{3, "Atomics"});
-  if (by_memory) report.emplace_back(Paragraph{"A dash is an operation that is not offered."});
+  report.emplace_back(
+      Paragraph{"\"Alone\" is right, but was never contended. A dash is not offered, \"no\" is "
+                "either that or "
+                "wrong, and a blank is not tested."});
   report.emplace_back(std::move(grid));
 }
 

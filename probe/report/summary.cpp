@@ -52,7 +52,8 @@ void add_device(Page& page, const ManifestData& manifest, const DeviceId& id,
 
 }  // namespace
 
-std::string summary_text(const ManifestData& manifest, std::string_view path) {
+std::string summary_text(const ManifestData& manifest, std::string_view path,
+                         bool answers_by_default) {
   const auto findings = findings_by_rank(manifest);
   // Advice gives way to names, but the worst finding always has its own.
   constexpr auto layouts = std::to_array<std::pair<std::size_t, std::size_t>>(
@@ -66,7 +67,9 @@ std::string summary_text(const ManifestData& manifest, std::string_view path) {
     }
     for (const auto& [api, empty] : manifest.apis_without_devices)
       page.add(fmt::format("No {} device: ", name_of(api)), empty.reason);
-    page.add("Details:  hwquirk explain ID, hwquirk report");
+    page.add(answers_by_default
+                 ? "Details:  hwquirk explain ID, hwquirk report"
+                 : "Details:  hwquirk explain ID --manifest FILE, hwquirk report FILE");
     page.add(fmt::format("Manifest: {}", path));
     if (page.lines() < screen_lines) break;
   }

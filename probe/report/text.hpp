@@ -8,7 +8,8 @@
 namespace hwquirk {
 
 // What is odd here and what to do about it, on one screen.
-std::string summary_text(const ManifestData& manifest, std::string_view path);
+std::string summary_text(const ManifestData& manifest, std::string_view path,
+                         bool answers_by_default);
 
 // Of a quirk or a fact. Throws Error if the id is neither.
 std::string explanation_text(const ManifestData& manifest, std::string_view id,

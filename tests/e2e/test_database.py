@@ -40,6 +40,8 @@ def test_the_reference_is_up_to_date():
 
 
 def test_list_filters_and_searches():
+    assert "there is no area" in run("db", "list", "--area", "timr").stderr
+
     def listed(*args):
         return {line.split()[0] for line in run("db", "list", *args).stdout.splitlines()}
 

@@ -132,6 +132,15 @@ def test_merging_a_folder_leaves_out_the_earlier_result(tmp_path):
         assert run("has", "timer.coarse", *merged(tmp_path, tmp_path)).stdout == state
 
 
+def test_the_grid_of_atomics_says_what_was_never_contended():
+    def row(manifest):
+        lines = run("report", manifest).stdout.partition("== Atomics ==")[2].splitlines()
+        return next(line.split()[1:] for line in lines if line.startswith("  i32 "))
+
+    assert row(ZEN) == ["right"] * 4
+    assert row(RECORDED / "qemu-neoverse-n1.json") == ["alone"] * 4  # It has one CPU.
+
+
 def test_a_damaged_file_stops_a_merge(tmp_path):
     (tmp_path / "bad.json").write_text("{")
     result = run("merge", ZEN, tmp_path / "bad.json", "-o", tmp_path / "pool.json")
