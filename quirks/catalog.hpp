@@ -50,7 +50,7 @@ class Catalog {
  private:
   std::vector<Declaration> declarations_;
   std::unordered_set<std::string> patterns_;
-  std::unordered_map<FactId, std::size_t> index_;
+  std::unordered_map<FactId, std::size_t, FactId::Hash> index_;
 };
 
 // From data/facts.

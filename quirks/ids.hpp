@@ -12,6 +12,10 @@ namespace hwquirk {
 template <class Tag>
 class Id {
  public:
+  struct Hash {
+    std::size_t operator()(const Id& id) const { return std::hash<std::string>()(id.text_); }
+  };
+
   Id() = default;
   Id(const char* literal) : text_(literal) {}  // NOLINT(*-explicit-*)
   explicit Id(std::string_view text) : text_(text) {}
@@ -45,13 +49,6 @@ FactId fact_id(fmt::format_string<Args...> pattern, Args&&... axes) {
 }
 
 }  // namespace hwquirk
-
-template <class Tag>
-struct std::hash<hwquirk::Id<Tag>> {
-  std::size_t operator()(const hwquirk::Id<Tag>& id) const {
-    return std::hash<std::string>()(id.text());
-  }
-};
 
 template <class Tag>
 struct fmt::formatter<hwquirk::Id<Tag>> : fmt::formatter<fmt::string_view> {

@@ -74,7 +74,7 @@ void measure_pmu_state(const Machine& machine, const Reporter& out) {
     out.report("pmu.state", state_fact(*obstacle));
     throw CannotMeasure{lasting(obstacle->cause)};
   }
-  const auto hold = hold_pmu();
+  [[maybe_unused]] const auto hold = hold_pmu();
   auto best = CounterState::absent;
   bool crowded = false;
   std::vector<std::pair<std::string, Facts>> by_kind;
