@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from drivers import lavapipe, opencl
@@ -66,12 +67,13 @@ def repeat(name, runs, folder):
 
 def inject(fault, runs, jobs):
     start = time.monotonic()
-    devices = [fault.probe(env=WITH_CACHES)]  # Alone, since it fills the caches.
+    if fault.injector == "hip":  # The stand-in's first compilation outlasts a short timeout.
+        replace(fault, name="none").probe()
     with ThreadPoolExecutor(jobs) as pool:
-        devices += pool.map(lambda _: fault.probe(env=WITH_CACHES), range(runs - 1))
+        devices = list(pool.map(lambda _: fault.probe(env=WITH_CACHES), range(runs)))
     states = Counter(device.state(quirk) for device in devices for quirk in fault.quirks)
     print(f"{fault}: {dict(states)} in {time.monotonic() - start:.0f} s", flush=True)
-    return states["absent"] == 0
+    return states["absent"] == 0 and states["present"] > states["unknown"]
 
 
 def main():

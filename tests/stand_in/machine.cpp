@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <sched.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -84,10 +85,15 @@ bool Program::compile() {
   if (folder == nullptr) return false;
   library = std::string(folder) + '/' + std::to_string(std::hash<std::string>()(source)) + ".so";
   if (std::filesystem::exists(library)) return true;
-  std::ofstream(library + ".cpp") << source;
-  const auto command = STAND_IN_COMPILE " '" + library +
-                       ".cpp' " STAND_IN_LIBRARY " -Wl,-z,defs -o '" + library + "'";
-  return std::system(command.c_str()) == 0;  // NOLINT(cert-env33-c,bugprone-command-processor)
+  // Under a name of its own until it is whole: probes run side by side, and are killed.
+  const auto draft = library + '.' + std::to_string(getpid());
+  std::ofstream(draft + ".cpp") << source;
+  const auto command =
+      STAND_IN_COMPILE " '" + draft + ".cpp' " STAND_IN_LIBRARY " -Wl,-z,defs -o '" + draft + "'";
+  // NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor)
+  if (std::system(command.c_str()) != 0) return false;
+  std::filesystem::rename(draft, library);
+  return true;
 }
 
 void* load(const void* image) { return dlopen(static_cast<const char*>(image), RTLD_NOW); }
