@@ -16,7 +16,6 @@ constexpr auto names_of(Api /*tag*/) { return words("cpu", "vulkan", "opencl", "
 using ApiSet = std::set<Api>;
 
 inline constexpr std::array all_apis{Api::cpu, Api::vulkan, Api::opencl, Api::hip, Api::cuda};
-inline ApiSet every_api() { return {all_apis.begin(), all_apis.end()}; }
 
 // "hip, cuda".
 std::string list_of(const ApiSet& apis);

@@ -27,6 +27,11 @@ std::string FactRecord::text() const {
   return (at_least ? "at least " : "") + value->text();
 }
 
+bool FactRecord::evidence_says(const std::string& key, const Value& expected) const {
+  const auto found = evidence.find(key);
+  return found != evidence.end() && found->second == expected;
+}
+
 const FactRecord& fact_in(const Facts& facts, const FactId& id) {
   // Never destroyed: queries may come from other objects' destructors.
   static const auto& uncovered =

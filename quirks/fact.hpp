@@ -74,6 +74,7 @@ struct FactRecord {
 
   // The value as people read it: "256", "at least 256" or "unknown".
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool evidence_says(const std::string& key, const Value& expected) const;
 
   friend bool operator==(const FactRecord&, const FactRecord&) = default;
 };

@@ -132,7 +132,7 @@ Override read_override(const TomlTable& entry) {
   } catch (const Error& error) {
     entry.reject("device", fmt::format("is wrong: {}", error.what()));
   }
-  rule.when = read_blocks(entry, "when", every_api());
+  rule.when = read_blocks(entry, "when", {all_apis.begin(), all_apis.end()});
   rule.origin = entry.origin();
   return rule;
 }

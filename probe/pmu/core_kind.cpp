@@ -123,9 +123,8 @@ void measure_each_kind(const Machine& machine, const Reporter& out, const CheckI
   for (const auto& kind : core_kinds(machine)) {
     const auto& events = out.earlier(kind.fact("events"));
     if (!events.value && events.unknown.transient) throw CannotMeasure{events.unknown};
-    const auto usable = parse_usable(events);
-    if (usable.empty()) throw CannotMeasure{missing};
-    const Core core{kind, usable, replay_event(kind, usable)};
+    const Core core{kind, parse_usable(events)};
+    if (core.usable.empty()) throw CannotMeasure{missing};
     if (!hold) hold = hold_pmu();
     const Pinned pinned(kind.nearest_cpu());
     auto facts = experiment(core);

@@ -45,7 +45,8 @@ std::optional<Event> replay_event(const CoreKind& kind,
 struct Core {
   const CoreKind& kind;
   std::map<Event, perf_event_attr> usable;
-  std::optional<Event> replay;
+
+  [[nodiscard]] std::optional<Event> replay() const { return replay_event(kind, usable); }
 };
 
 // Runs the experiment pinned to each kind of core, and reports the worst case of what it returns.

@@ -86,17 +86,16 @@ void add_plots(Document& report, const Facts& facts) {
 }
 
 Cell atomic_cell(const FactRecord& fact) {
-  const auto says = [&](const char* key, const Value& value) {
-    return fact.evidence.contains(key) && fact.evidence.at(key) == value;
-  };
   if (!fact.value) return {"unknown", Tone::unsure};
   if (fact.value == Value(true)) {
-    const bool alone = says("contended", false) || says("control_failures", 0);
+    const bool alone =
+        fact.evidence_says("contended", false) || fact.evidence_says("control_failures", 0);
     return alone ? Cell{"alone"} : Cell{"right", Tone::good};
   }
   if (!fact.evidence.contains("result")) return {"no", Tone::unsure};
-  return says("result", "not_offered") ? Cell{"-"}
-                                       : Cell{fact.evidence.at("result").text(), Tone::bad};
+  return fact.evidence_says("result", "not_offered")
+             ? Cell{"-"}
+             : Cell{fact.evidence.at("result").text(), Tone::bad};
 }
 
 // "i32", or "f32_global_unsafe": by memory, then by kind of type, then by width.
@@ -136,8 +135,7 @@ void add_atomics(Document& report, const Facts& facts) {
   report.emplace_back(Heading{3, "Atomics"});
   report.emplace_back(
       Paragraph{"\"Alone\" is right, but was never contended. A dash is not offered, \"no\" is "
-                "either that or "
-                "wrong, and a blank is not tested."});
+                "either that or wrong, and a blank is not tested."});
   report.emplace_back(std::move(grid));
 }
 

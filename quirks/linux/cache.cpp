@@ -61,9 +61,7 @@ bool mark_checks_not_run(ManifestData& manifest) {
 bool forget_speclockmap(DeviceRecord& device) {
   const FactId fact("pmu.speclockmap_enabled");
   const auto& record = fact_in(device.facts, fact);
-  const auto boot = record.evidence.find("boot");
-  if (!record.value || (boot != record.evidence.end() && boot->second == Value(current_boot())))
-    return false;
+  if (!record.value || record.evidence_says("boot", current_boot())) return false;
   device.checks.erase("pmu.defects");
   device.facts[fact] = unmeasured(transient("it was measured in another boot"));
   return true;

@@ -107,7 +107,7 @@ FactRecord freeze_on_smi(const Core& core) {
 }
 
 Facts measure_defects(const Core& core, const Reporter& out) {
-  const auto replay = core.replay;
+  const auto replay = core.replay();
   if (!replay) return {};
   const auto& vendor = core.kind.processor.vendor;
   const auto loops = arch::counted_loops();

@@ -96,7 +96,7 @@ void measure_event(Event event, const Core& core, const Reporter& out, Facts& fa
   facts[event_fact(event, "can_overflow")] = measured(opens);
   if (!opens) return;
 
-  const std::int64_t by_default = event == core.replay ? 200 : 25;
+  const std::int64_t by_default = event == core.replay() ? 200 : 25;
   const auto trials =
       skid_trials(attributes, work, out.options().thorough ? 100 * by_default : by_default, out);
   facts.merge(skid_facts(name_of(event), trials));
@@ -122,7 +122,7 @@ void measure_pmu_overflow(const Machine& machine, const Reporter& out) {
   static_cast<void>(std::signal(overflow_signal(), [](int /*signal*/) { ++signals; }));
   measure_each_kind(machine, out, "pmu.overflow", [&](const Core& core) {
     Facts facts;
-    const auto replay = core.replay;
+    const auto replay = core.replay();
     if (replay) measure_event(*replay, core, out, facts);  // First, while there is time.
     for (const auto& entry : core.usable) {
       if (entry.first != replay) measure_event(entry.first, core, out, facts);

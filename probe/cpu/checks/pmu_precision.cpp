@@ -88,7 +88,7 @@ void measure_pmu_precision(const Machine& machine, const Reporter& out) {
     Facts facts;
     for (const auto& [event, attributes] : core.usable)
       measure_event(event, attributes, out, facts);
-    if (const auto replay = core.replay) {
+    if (const auto replay = core.replay()) {
       const auto exact = facts.find(event_fact(*replay, "exact"));
       facts["pmu.replay_exact"] =
           exact != facts.end() ? exact->second : unmeasured(lasting(arch::no_code_reason));

@@ -95,22 +95,19 @@ struct Suspects {
 class Summary {
  public:
   void add(const AtomicCase& atomic, const FactRecord& record, const Unknown& uncontended) {
-    const auto says = [&](const char* key, const Value& value) {
-      return record.evidence.contains(key) && record.evidence.at(key) == value;
-    };
     auto& wrong = atomic.flavour == Flavour::unsafe ? unsafe_wrong_ : wrong_;
     const auto id = "atomic." + atomic.name();
-    if (says("result", "wrong")) wrong.names.push_back(id);
-    if (says("result", "wrong_return")) wrong_returns_.names.push_back(id);
+    if (record.evidence_says("result", "wrong")) wrong.names.push_back(id);
+    if (record.evidence_says("result", "wrong_return")) wrong_returns_.names.push_back(id);
     if (!record.value) wrong.doubt = wrong_returns_.doubt = record.unknown;
-    if (says("contended", false) && atomic.memory != Memory::shared && !wrong.doubt)
+    if (record.evidence_says("contended", false) && atomic.memory != Memory::shared && !wrong.doubt)
       wrong.doubt = uncontended;
 
     // atomic.add_f32 and its like: offered in global memory, and wrong nowhere.
     if (atomic.flavour == Flavour::unsafe) return;
     const auto [entry, first] =
         overall_.try_emplace(fact_id("atomic.{}", atomic.operation_name()), record);
-    if (!first && record.value == Value(false) && !says("result", "not_offered") &&
+    if (!first && record.value == Value(false) && !record.evidence_says("result", "not_offered") &&
         entry->second.value != Value(false)) {
       entry->second = measured(false, {{"wrong_in", atomic.name()}});
     }
